@@ -1,0 +1,1 @@
+"""Offline recognition for smart glasses and other small devices."""

@@ -1,0 +1,1 @@
+"""The catalogue store, the service and the `artglance` command."""

@@ -1,0 +1,1 @@
+"""Recognize paintings in photos."""
