@@ -1,0 +1,111 @@
+"""Homographies and outlines.
+
+Coordinates are continuous: an image spans (0, 0) to (width, height), so scaling is a plain product.
+OpenCV puts pixel centres on whole numbers instead, and `warp` makes up the difference.
+"""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+import numpy as np
+
+from artglance.arrays import Array, Image
+
+_MAX_STRETCH = 5
+_MAX_SQUEEZE = 6  # a painting seen 80 degrees off its axis
+_MAX_DEPTH_RATIO = 5  # of its far corner to its near one
+_FLATNESS = 300
+_TO_CENTRES = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]])
+_FROM_CENTRES = np.linalg.inv(_TO_CENTRES)
+
+
+def scaling(x: float, y: float, left: float = 0, top: float = 0) -> Array:
+    """The (3, 3) map that scales, then moves the origin to (left, top)."""
+    return np.array([[x, 0, left], [0, y, top], [0, 0, 1.0]])
+
+
+def corners(width: float, height: float) -> Array:
+    """(4, 2) corners of an image: top left first, clockwise."""
+    return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+
+
+def project(homography: Array, points: Array) -> Array:
+    """Map (n, 2) float points."""
+    mapped: Array = cv2.perspectiveTransform(points[None], homography)[0]
+    return mapped
+
+
+def warp(image: Image, homography: Array, width: int, height: int) -> Image:
+    """Sample a new image. `homography` maps its coordinates to those of `image`."""
+    warped: Image = cv2.warpPerspective(
+        image,
+        _TO_CENTRES @ homography @ _FROM_CENTRES,
+        (width, height),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return warped
+
+
+def area(outline: Array) -> float:
+    """Positive for a clockwise (n, 2) float32 outline, negative for its mirror image."""
+    return float(cv2.contourArea(outline, oriented=True))
+
+
+def shared_area(first: Array, second: Array) -> float:
+    """The area that two convex float32 outlines have in common."""
+    return max(0.0, float(cv2.intersectConvexConvex(first, second)[0]))
+
+
+def overlap(first: Array, second: Array) -> float:
+    """The share of the smaller outline that lies in the other."""
+    return shared_area(first, second) / max(min(area(first), area(second)), 1e-6)
+
+
+def sized(width: float, height: float, side: float) -> tuple[int, int]:
+    """The same shape with the area of a square of `side`, so that narrow pictures keep detail."""
+    stretch = min(max(math.sqrt(width / height), 1 / _MAX_STRETCH), _MAX_STRETCH)
+    return round(side * stretch), round(side / stretch)
+
+
+def fit_homography(source: Array, target: Array, weights: Array, tolerance: float) -> Array:
+    """The (3, 3) map of (n, 2) points that most of them agree on, to within about `tolerance`.
+
+    Reweighted least squares, with perspective held back until the points are spread widely enough
+    to show it. So a few close points give an affine map, not a wild one.
+    """
+    count = len(source)
+    origin, centre = weights @ source / weights.sum(), weights @ target / weights.sum()
+    source, target = source - origin, target - centre
+    terms = np.zeros((2, count, 9))
+    terms[0, :, 0:2] = terms[1, :, 3:5] = source
+    terms[0, :, 2] = terms[1, :, 5] = 1
+    terms[:, :, 6:8] = -target.T[:, :, None] * source
+    terms[:, :, 8] = -target.T
+    rows = terms.reshape(-1, 9)
+    prior = np.diag([1e-6] * 6 + [(_FLATNESS * tolerance) ** 2] * 2)
+    weights = trust = weights / weights.mean()
+    solution = np.ones(9)
+    for slack in (3, 1.5, 1, 0):
+        normal = (terms * trust[:, None]).reshape(-1, 9).T @ rows
+        solution[:8] = cv2.solve(normal[:8, :8] + prior, -normal[:8, 8:])[1][:, 0]
+        if slack:
+            squared = np.square(terms @ solution).sum(axis=0)
+            trust = weights / np.square(1 + squared / (slack * tolerance) ** 2)
+    fitted: Array = scaling(1, 1, *centre) @ solution.reshape(3, 3) @ scaling(1, 1, *-origin)
+    return fitted
+
+
+def is_plausible(homography: Array, outline: Array) -> bool:
+    """Whether a camera in front of the wall could see a clockwise outline so."""
+    depths = (outline @ homography[2, :2] + homography[2, 2]).tolist()
+    if not 0 < max(depths) < _MAX_DEPTH_RATIO * min(depths):
+        return False
+    seen = project(homography, outline)
+    sides = [np.hypot(*(shape[1] - shape[0] + shape[2] - shape[3])) for shape in (outline, seen)]
+    zoom_squared = area(seen) / area(outline)
+    return bool(
+        1 / _MAX_SQUEEZE < zoom_squared * (sides[0] / (sides[1] + 1e-9)) ** 2 < _MAX_SQUEEZE
+    )

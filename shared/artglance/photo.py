@@ -1,0 +1,95 @@
+"""A visitor's photo, decoded no finer than recognition turns out to need."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from time import perf_counter
+
+import cv2
+import numpy as np
+from PIL import ExifTags
+
+from artglance import geometry, images
+from artglance.arrays import Array, Image
+
+MAX_PHOTO_PIXELS = 210_000_000  # the largest phone sensors have 200 million
+_FIRST_SIDE = 200  # the least that the first decoding gives; it serves the first look and its check
+_FINEST_SIDE = 2100
+
+
+class Photo:
+    """Level n is the grey photo halved n times. A JPEG is decoded straight to the level wanted."""
+
+    def __init__(self, source: images.Source, max_pixels: int = MAX_PHOTO_PIXELS) -> None:
+        self.width: int
+        self.height: int
+        self.decoding_seconds = 0.0
+        self._levels: dict[int, Image] = {}
+        self._source = Path(source) if isinstance(source, str) else source
+        self._max_pixels = max_pixels
+        start = perf_counter()
+        if isinstance(self._source, np.ndarray):
+            self._levels[0] = images.to_grey(images.checked_pixels(self._source, max_pixels))
+            self.height, self.width = self._source.shape[:2]
+        else:
+            self._decode(self._source, None)
+        self.decoding_seconds = perf_counter() - start
+
+    def _decode(self, source: bytes | Path, level: int | None) -> None:
+        with images.open_image(source, self._max_pixels) as file, images.decoding():
+            width, height = file.size
+            turn = file.getexif().get(ExifTags.Base.Orientation) if "exif" in file.info else 1
+            if file.format in ("JPEG", "MPO"):
+                if level is None:
+                    level = max(0, int(math.log2(math.sqrt(width * height) / _FIRST_SIDE)))
+                level = min(level, 3)
+                file.draft("L", (max(1, width >> level), max(1, height >> level)))
+                grey = np.asarray(file if file.mode == "L" else file.convert("L"))
+                if turn in (5, 6, 7, 8):
+                    grey, width, height = grey.T, height, width
+                flips = (-1 if turn in (3, 4, 7, 8) else 1, -1 if turn in (2, 3, 6, 7) else 1)
+                self._levels[level] = np.ascontiguousarray(grey[:: flips[0], :: flips[1]])
+                self.width, self.height = width, height
+                return
+        grey = images.to_grey(images.decode_image(source, max(width, height), self._max_pixels))
+        self._levels[0] = grey
+        self.height, self.width = grey.shape
+
+    def rgb(self, max_side: int = 2048) -> Image:
+        """The upright photo in colour."""
+        if not isinstance(self._source, np.ndarray):
+            return images.decode_image(self._source, max_side, self._max_pixels)
+        small = images.fit(self._source, max_side)
+        return small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
+
+    def _level(self, level: int) -> Image:
+        if level not in self._levels:
+            if level > min(self._levels):
+                finer = self._level(level - 1)
+                self._levels[level] = images.halve(finer)
+            elif not isinstance(self._source, np.ndarray):
+                start = perf_counter()
+                self._decode(self._source, level)
+                self.decoding_seconds += perf_counter() - start
+                return self._level(level)
+        return self._levels[level]
+
+    def _level_for(self, step: float) -> Image:
+        """The coarsest level whose pixels are no larger than `step` of the photo's."""
+        finest = max(0, math.ceil(math.log2(max(self.width, self.height) / _FINEST_SIDE)))
+        coarsest = int(math.log2(min(self.width, self.height) / 4))
+        return self._level(min(coarsest, max(finest, int(math.log2(max(step, 1))))))
+
+    def grey(self, width: int, height: int) -> Image:
+        """The whole photo at this size."""
+        step = min(self.width / width, self.height / height)
+        return images.resize(self._level_for(step * 1.05), width, height)
+
+    def view(self, homography: Array, width: int, height: int) -> Image:
+        """Part of the photo. `homography` maps the (width, height) view to the photo's pixels."""
+        outline = geometry.project(homography, geometry.corners(width, height))
+        step = math.sqrt(abs(geometry.area(outline)) / (width * height))
+        level = self._level_for(step * 1.2)
+        to_level = geometry.scaling(level.shape[1] / self.width, level.shape[0] / self.height)
+        return geometry.warp(level, to_level @ homography, width, height)

@@ -1,0 +1,130 @@
+"""An immutable run of references as plain arrays, and the inverted file made from them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from artglance import arrayfile, hamming
+from artglance.arrays import Array, starts_of
+from artglance.errors import FormatError
+from artglance.reference import Reference
+from artglance.vocabulary import Vocabulary
+
+_COARSE_LIST = 128  # up to this many codes a top word, scanning them all is as quick as choosing
+_LAYOUT = {
+    "codes": "uint8 n b",
+    "frames": "float16 n 6",
+    "filed": "int32 n",
+    "starts": "int64 edges",
+    "pictures": "uint8 p",
+    "picture_starts": "int64 edges",
+    "bounds": "float32 r 4",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    vocabulary: Vocabulary
+    keys: tuple[str, ...]
+    """The key of the reference in each of r rows."""
+    codes: Array
+    frames: Array
+    filed: Array
+    """(n,) int32 word of each code."""
+    starts: Array
+    """(r + 1,) where each row's codes, frames and words begin."""
+    pictures: Array
+    picture_starts: Array
+    bounds: Array
+    saved_index: Array | None = field(default=None, repr=False)
+
+    @classmethod
+    def build(
+        cls,
+        vocabulary: Vocabulary,
+        references: Mapping[str, Reference],
+        filed: Sequence[Array] | None = None,
+    ) -> Segment:
+        """`filed` holds each reference's words, where they are already known."""
+        values = references.values()
+        codes = np.concatenate([reference.codes for reference in values])
+        return cls(
+            vocabulary,
+            tuple(references),
+            codes,
+            np.concatenate([reference.frames for reference in values]),
+            vocabulary.assign(codes) if filed is None else np.concatenate(filed),
+            starts_of([len(reference.codes) for reference in values]),
+            np.concatenate([reference.picture for reference in values]),
+            starts_of([len(reference.picture) for reference in values]),
+            np.stack([reference.bounds for reference in values]),
+        )
+
+    @classmethod
+    def gather(cls, vocabulary: Vocabulary, rows: Sequence[tuple[Segment, int]]) -> Segment:
+        """One segment from rows of others, filed anew only if their vocabulary is another."""
+        references = {segment.keys[row]: segment.reference(row) for segment, row in rows}
+        if any(segment.vocabulary is not vocabulary for segment, _ in rows):
+            return cls.build(vocabulary, references)
+        return cls.build(vocabulary, references, [s.filed[s.span(row)] for s, row in rows])
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def span(self, row: int) -> slice:
+        return slice(self.starts[row], self.starts[row + 1])
+
+    def reference(self, row: int) -> Reference:
+        span = self.span(row)
+        picture = self.pictures[self.picture_starts[row] : self.picture_starts[row + 1]]
+        return Reference(self.codes[span], self.frames[span], picture, self.bounds[row])
+
+    @property
+    def coarse(self) -> bool:
+        """Whether the index lists codes by top word, as suits a room in a large catalogue."""
+        return len(self.codes) <= _COARSE_LIST * len(self.vocabulary.tops)
+
+    @cached_property
+    def index(self) -> hamming.InvertedFile:
+        vocabulary = self.vocabulary
+        if self.coarse:
+            lists, count = vocabulary.parents[self.filed, 0], len(vocabulary.tops)
+        else:
+            lists, count = self.filed, len(vocabulary)
+        return hamming.InvertedFile(self.codes, lists, count, self.saved_index)
+
+    def to_arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in _LAYOUT}
+
+    @classmethod
+    def from_arrays(
+        cls,
+        vocabulary: Vocabulary,
+        keys: Sequence[str],
+        arrays: arrayfile.Arrays,
+        saved_index: Array | None = None,
+    ) -> Segment:
+        """Checks whatever a search would otherwise trust."""
+        found = arrayfile.expect(arrays, "collection", _LAYOUT)
+        filed = found["filed"]
+        if not (
+            len(set(keys)) == len(keys) == len(found["bounds"]) == len(found["starts"]) - 1
+            and found["codes"].shape[1] == vocabulary.words.shape[1]
+            and _divides(found["starts"], len(filed))
+            and _divides(found["picture_starts"], len(found["pictures"]))
+            and 0 <= filed.min(initial=0) <= filed.max(initial=0) < len(vocabulary)
+        ):
+            raise FormatError("The collection is damaged: its arrays do not fit together.")
+        return cls(vocabulary, tuple(keys), **found, saved_index=saved_index)
+
+
+def _divides(starts: Array, total: int) -> bool:
+    return bool(starts[0] == 0 and starts[-1] == total and (np.diff(starts) >= 0).all())

@@ -1,0 +1,1 @@
+"""Scripts that train the parameters which ship with the matching package."""

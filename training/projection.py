@@ -1,0 +1,145 @@
+"""Train the descriptor's projection on any folder of pictures.
+
+    python -m training.projection FOLDER
+
+Keypoints that the detector finds again in a simulated photo make matching pairs. A small network
+learns to give a pair near codes and everything else in the batch far ones (the InfoNCE loss),
+through a tanh that hardens into the sign. New weights change every code: raise the method's
+version in methods.py with them.
+"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from artglance import arrayfile, descriptor
+from artglance.arrays import Array, Image
+from artglance.features import Features, find_patches
+from artglance.images import decode_image, fit, to_grey
+from artglance.views import Conditions, simulate
+
+BATCH = 768
+TEMPERATURE = 0.07
+
+
+def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Generator) -> Array:
+    """(n, 2, 150) histograms of the same keypoints in a picture and in photos of it."""
+    known = fit(picture, 288)
+    frames, patches = find_patches(known, 600)
+    pairs = [np.empty((0, 2, 150), np.float16)]
+    for _ in range(views if len(frames) else 0):
+        conditions = Conditions.random(rng, rng.uniform(0.5, 1))
+        conditions = replace(conditions, yaw=conditions.yaw * 0.9, roll=rng.uniform(0, 360))
+        view = simulate(known, conditions, rng, (320, 240), wall if rng.random() < 0.5 else None)
+        photo = fit(view.photo, rng.choice([160, 160, 224, 320]))
+        seen, seen_patches = find_patches(photo, 300)
+        if not len(seen):
+            continue
+        shrink = np.diag([photo.shape[1] / 320] * 2 + [1])
+        due = Features(frames, frames).mapped(shrink @ view.homography).frames
+        size = np.sqrt(np.abs((due[:, 1].conj() * due[:, 2]).imag))
+        apart = np.abs(seen[:, :1] - due[:, 0]) / size
+        apart += 2 * np.abs(np.log(np.abs(seen[:, 1:2]) / size))
+        twin = apart.argmin(axis=1)
+        turned = np.abs(np.angle(seen[:, 1] / (due[twin, 1] - 1j * due[twin, 2])))
+        same = (apart.min(axis=1) < 1.5) & (turned < 0.5)
+        if same.any():
+            sides = patches[:, :, twin[same]], seen_patches[:, :, same]
+            pairs.append(np.stack([descriptor.histograms(s) for s in sides], 1).astype(np.float16))
+    return np.concatenate(pairs)
+
+
+def gather(folder: Path, views: int, rng: np.random.Generator) -> Array:
+    pictures = [to_grey(decode_image(path, 400)) for path in sorted(folder.iterdir())]
+    pairs = []
+    for number, picture in enumerate(pictures):
+        for variant in (picture, picture[:, ::-1].copy()):
+            pairs.append(matching_pairs(variant, pictures[number - 1], views, rng))
+    return np.concatenate(pairs)
+
+
+def gradients(layers: list[Array], batch: Array, hardness: float) -> tuple[float, list[Array]]:
+    """The loss on (2 * BATCH, 150) vectors, whose halves pair up, and its gradient by layer."""
+    inputs = [batch]
+    for weights, bias in zip(layers[:-2:2], layers[1:-2:2], strict=True):
+        inputs.append(np.maximum(inputs[-1] @ weights + bias, 0))
+    raw = inputs[-1] @ layers[-2] + layers[-1]
+    spread = raw.std(axis=0)
+    standard = (raw - raw.mean(axis=0)) / spread  # so that every bit is set half of the time
+    soft = np.tanh(hardness * standard)
+    length = np.linalg.norm(soft, axis=1, keepdims=True)
+    unit = soft / length
+    first, second = np.split(unit, 2)
+    odds = np.exp((first @ second.T - 1) / TEMPERATURE)
+    rows, columns = odds.sum(axis=1, keepdims=True), odds.sum(axis=0)
+    loss = -float(np.log(np.diag(odds) / columns).mean())
+
+    error = odds * (1 / rows + 1 / columns)
+    error[np.diag_indices(len(error))] -= 2
+    back = np.concatenate([error @ second, error.T @ first])
+    back = (back - unit * (back * unit).sum(axis=1, keepdims=True)) / length * (1 - soft**2)
+    back = (back - back.mean(axis=0) - standard * (back * standard).mean(axis=0)) / spread
+    found: list[Array] = []
+    for weights, given in zip(layers[-2::-2], inputs[::-1], strict=True):
+        found = [given.T @ back, back.sum(axis=0), *found]
+        back = (back @ weights.T) * (given > 0)
+    return loss, found
+
+
+def train(pairs: Array, widths: list[int], steps: int, rng: np.random.Generator) -> list[Array]:
+    """Weights and biases in turn, by Adam."""
+    sample = pairs[:: max(1, len(pairs) // 20_000), 0].astype(np.float32)
+    mean = sample.mean(axis=0)
+    variances, directions = np.linalg.eigh(np.cov(sample.T))
+    whiten = (directions / np.sqrt(variances + 0.3 * variances.mean())).astype(np.float32)
+    layers: list[Array] = []
+    for before, after in pairwise([pairs.shape[2], *widths]):
+        layers += [rng.normal(0, before**-0.5, (before, after)), np.zeros(after)]
+    layers = [layer.astype(np.float32) for layer in layers]
+    speeds, sizes = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    for step in range(steps):
+        done = step / steps
+        batch = np.concatenate(pairs[rng.integers(len(pairs), size=BATCH)].transpose(1, 0, 2))
+        loss, found = gradients(layers, (batch - mean) @ whiten, 1 + 2 * done)
+        rate = 0.006 * min(1 - done, 20 * done + 0.01)
+        for layer, speed, size, gradient in zip(layers, speeds, sizes, found, strict=True):
+            speed += 0.1 * (gradient - speed)
+            size += 0.01 * (gradient**2 - size)
+            layer -= rate * (speed / (np.sqrt(size) + 1e-8) + 0.02 * layer)
+        if step % 500 == 0 or step == steps - 1:
+            print(f"step {step}: loss {loss:.3f}", flush=True)
+
+    # Fold the whitening into the first layer and the centring into the last.
+    layers[0] = whiten @ layers[0]
+    layers[1] -= mean @ layers[0]
+    for weights, bias in zip(layers[:-2:2], layers[1:-2:2], strict=True):
+        sample = np.maximum(sample @ weights + bias, 0)
+    layers[-1] = -(sample @ layers[-2]).mean(axis=0)
+    return layers
+
+
+def save(layers: list[Array], path: Path) -> None:
+    arrays = {str(number): layer.astype(np.float16) for number, layer in enumerate(layers)}
+    path.write_bytes(arrayfile.pack("projection", 1, {}, arrays))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Train the descriptor's projection.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--views", type=int, default=3, help="photos of each picture and mirror")
+    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--out", type=Path, default=descriptor.PROJECTION)
+    args = parser.parse_args()
+    rng = np.random.default_rng(0)
+    pairs = gather(args.folder, args.views, rng)
+    print(f"{len(pairs)} pairs")
+    save(train(pairs, [256, 8 * descriptor.CODE_BYTES], args.steps, rng), args.out)
+
+
+if __name__ == "__main__":
+    main()
