@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+TRANSLATABLE = ("title", "artist", "date", "medium", "description", "credit", "rights")
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,28 @@ class Painting:
     def to_dict(self) -> dict[str, Any]:
         """Plain data, from which `Painting(**data)` makes the same painting."""
         return dict(vars(self))
+
+    def language_for(self, languages: Sequence[str]) -> str | None:
+        """The translation for the first of `languages` that has one."""
+        for wanted in (tag.lower() for tag in languages):
+            base = wanted.partition("-")[0]
+            related = [tag for tag in self.translations if tag.lower().partition("-")[0] == base]
+            if related:
+                # The tag itself, then the longest that it narrows, then a sibling.
+                return max(sorted(related), key=lambda t: wanted.startswith(t.lower()) * len(t))
+        return None
+
+    def in_language(self, languages: Sequence[str]) -> Painting:
+        """With its texts translated, as far as they have been."""
+        language = self.language_for(languages)
+        texts: Mapping[str, Any] = self.translations[language] if language else {}
+        known = {name: texts[name] for name in TRANSLATABLE if texts.get(name)}
+        return replace(self, **known) if known else self
+
+    def describe(self, languages: Sequence[str] = ()) -> dict[str, Any]:
+        """As a reply shows it, on the server and on the edge."""
+        card = self.in_language(languages).to_dict()
+        del card["translations"], card["picture"]
+        card["language"] = self.language_for(languages)
+        card["languages"] = sorted(self.translations)
+        return card

@@ -1,0 +1,70 @@
+"""The server's errors. Each has a stable code and the HTTP status that reports it."""
+
+from artglance.errors import ArtglanceError, ImageTooLargeError
+
+
+class ServerError(ArtglanceError):
+    status = 500
+    retry_after: int | None = None
+
+
+class InvalidError(ServerError):
+    code, status = "invalid", 422
+
+
+class UnauthorizedError(ServerError):
+    code, status = "unauthorized", 401
+
+
+class ForbiddenError(ServerError):
+    code, status = "forbidden", 403
+
+
+class NotFoundError(ServerError):
+    code, status = "not_found", 404
+
+
+class UploadStalledError(ServerError):
+    code, status = "upload_stalled", 408
+
+
+class ConflictError(ServerError):
+    code, status = "conflict", 409
+
+
+class TooLargeError(ServerError):
+    code, status = "too_large", 413
+
+
+class RateLimitedError(ServerError):
+    code, status, retry_after = "rate_limited", 429, 1
+
+
+class BusyError(ServerError):
+    code, status, retry_after = "busy", 503, 1
+
+
+class UnavailableError(ServerError):
+    code, status, retry_after = "database_unavailable", 503, 5
+
+
+class NewerDataError(ServerError):
+    code, status = "newer_data", 503
+
+
+class DiskFullError(ServerError):
+    code, status = "disk_full", 507
+
+    def __init__(self, message: str | None = None) -> None:
+        super().__init__(
+            message
+            or "The disk is full or cannot be written, so nothing was saved. "
+            "Free some space and try again."
+        )
+
+
+def status_of(error: ArtglanceError) -> int:
+    if isinstance(error, ServerError):
+        return error.status
+    # The matching package only ever objects to what it was given.
+    return 413 if isinstance(error, ImageTooLargeError) else 422

@@ -1,0 +1,139 @@
+"""Keeping a searchable collection in step with the store, by way of a cache on disk."""
+
+import logging
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from filelock import FileLock
+
+from artglance import cache
+from artglance.collection import Collection
+from artglance.errors import FormatError
+from artglance_server.errors import DiskFullError
+from artglance_server.store import Changes, Head, Store
+
+log = logging.getLogger(__name__)
+
+TRAINING_LEASE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    collection: Collection
+    head: Head
+
+
+class Index:
+    """One process's collection. Searches take `snapshot`, which is replaced and never changed."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._folder = store.settings.data / "cache"
+        self._file_lock = FileLock(store.settings.data / "cache.lock")
+        self._lock = threading.Lock()
+        self._stamp: tuple[int, int] | None = None
+        self._unsaved = False
+        # Workers start together. One builds a missing cache and the rest then share it.
+        with self._file_lock:
+            self.snapshot = self._load() or self._rebuilt(store.changes(None))
+            if self._unsaved:
+                self._save(self.snapshot)
+
+    def catch_up(self) -> Snapshot:
+        with self._lock:
+            self.snapshot = self._advanced(self.snapshot.collection, self.snapshot.head.cursor)
+            return self.snapshot
+
+    def adopt_cache(self) -> None:
+        """Switch to the cache if another process has saved a new one."""
+        if self._read_stamp() != self._stamp and (loaded := self._load()):
+            loaded.collection.prepare()
+            with self._lock:
+                self.snapshot = self._advanced(loaded.collection, loaded.head.cursor)
+
+    def maintain(self) -> bool:
+        """Train, compact and save, as far as each is due. Slow. Returns whether any was."""
+        self.adopt_cache()
+        snapshot = self.catch_up()
+        if snapshot.collection.needs_vocabulary and not _vocabulary_differs(snapshot):
+            self._train(snapshot)
+            snapshot = self.catch_up()
+        collection = snapshot.collection
+        if _vocabulary_differs(snapshot):
+            collection = collection.compacted(self._store.vocabulary())
+        elif collection.needs_compaction or self._unsaved:
+            collection = collection.compacted()
+        else:
+            return False
+        self.snapshot = Snapshot(collection, snapshot.head)
+        self._save(self.snapshot)
+        return True
+
+    def _train(self, snapshot: Snapshot) -> None:
+        lease = self._store.leases.held("vocabulary", TRAINING_LEASE_SECONDS)
+        with suppress(DiskFullError), lease as held:
+            if not held:
+                return
+            vocabulary = snapshot.collection.train_vocabulary()
+            with self._store.write() as writer:
+                now, then = writer.head, snapshot.head
+                undisturbed = (now.kind, now.vocabulary) == (then.kind, then.vocabulary)
+                if undisturbed and vocabulary.id != now.vocabulary:
+                    writer.set_vocabulary(vocabulary)
+
+    def _advanced(self, collection: Collection, cursor: str) -> Snapshot:
+        changes = self._store.changes(cursor)
+        if changes.reset:
+            return self._rebuilt(changes)
+        if changes.head.cursor != cursor:
+            collection = collection.updated(changes.entries, changes.removed, changes.head.revision)
+        return Snapshot(collection, changes.head)
+
+    def _rebuilt(self, everything: Changes) -> Snapshot:
+        head = everything.head
+        empty = Collection(head.method).compacted(self._store.vocabulary())
+        self._unsaved = True
+        return Snapshot(empty.updated(everything.entries, (), head.revision), head)
+
+    def _load(self) -> Snapshot | None:
+        with self._file_lock:
+            self._stamp = self._read_stamp()
+            try:
+                collection, meta = cache.load(self._folder)
+            except (FormatError, OSError) as error:
+                if self._stamp:
+                    log.warning("The index cache is unusable, so it will be rebuilt: %s", error)
+                self._unsaved = True
+                return None
+        self._unsaved = False
+        return self._advanced(collection, meta["cursor"])
+
+    def _save(self, snapshot: Snapshot) -> None:
+        self._unsaved = False
+        try:
+            with self._file_lock:
+                cache.save(snapshot.collection, self._folder, {"cursor": snapshot.head.cursor})
+        except OSError as error:
+            log.warning("The index cache was not saved, so starting will be slower: %s", error)
+            return
+        # The mapped file is shared with other processes; what was built in memory is not.
+        self.snapshot = self._load() or snapshot
+
+    def _read_stamp(self) -> tuple[int, int] | None:
+        try:
+            status = (self._folder / cache.FILE).stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns
+
+
+def _vocabulary_differs(snapshot: Snapshot) -> bool:
+    return snapshot.head.vocabulary not in (None, snapshot.collection.vocabulary.id)
+
+
+def load_collection(store: Store) -> Collection:
+    """The current collection at its best, for a command. Leaves the cache ready for `serve`."""
+    index = Index(store)
+    index.maintain()
+    return index.snapshot.collection

@@ -1,0 +1,27 @@
+"""Every fixed limit on what callers send. docs/operations.md lists them."""
+
+MB = 1024 * 1024
+
+PHOTO_BYTES = 64 * MB  # a 200-megapixel phone JPEG is about 50 MB
+PHOTO_PIXELS = 210_000_000
+PUBLIC_PHOTO_PIXELS = 52_000_000  # for callers with no key
+REFERENCE_BYTES = 768 * MB  # a 12,000x9,000 scan as plain 16-bit TIFF is 618 MB
+REFERENCE_PIXELS = 400_000_000
+JSON_BYTES = 1 * MB
+UPLOAD_MEMORY = 256 * MB  # all the photos that one worker holds at once
+UPLOAD_STALL_SECONDS = 30
+
+ID_LENGTH = 200
+NAME_LENGTH = 200  # rooms, keys, devices and the names of extra fields
+LINE_LENGTH = 4_000  # title, artist, date, medium, link, credit, rights
+TEXT_LENGTH = 50_000  # descriptions and the values of extra fields
+EXTRA_FIELDS = 300
+LANGUAGES = 50
+REFERENCES = 50  # of one painting
+
+PAGE_SIZE = 500
+BULK_SIZE = 10_000
+OFFSET = 100_000_000
+
+MASTER_SIDE = 2048
+CARD_SIDE = 1024

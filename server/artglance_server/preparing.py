@@ -1,0 +1,111 @@
+"""Turning an image into a reference. Pure and picklable, so that any process can do it."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from artglance.arrays import Array, Image
+from artglance.bundle import make_thumbnail
+from artglance.images import decode_image, encode_jpeg, fit
+from artglance.methods import Method, get_method
+from artglance_server import limits
+from artglance_server.errors import InvalidError
+
+MASTER_QUALITY = 90  # features extracted again from the master match as well as the first did
+
+
+@dataclass(frozen=True)
+class PreparedReference:
+    master: bytes
+    thumbnail: bytes
+    features: bytes
+    kind: str
+    width: int
+    height: int
+    fingerprint: str
+    """Identifies the source, so that an import can tell whether it has changed."""
+    origin: str
+    """Its file name or URL, for curators."""
+
+
+def feature_kind(method: Method) -> str:
+    """Features of different kinds cannot be compared."""
+    return f"{method.name}/{method.version}"
+
+
+def prepare_reference(
+    source: bytes | Path,
+    method_name: str,
+    *,
+    origin: str = "",
+    fingerprint: str | None = None,
+    max_pixels: int = limits.REFERENCE_PIXELS,
+) -> PreparedReference:
+    pixels = decode_image(source, max_side=limits.MASTER_SIDE, max_pixels=max_pixels)
+    return prepare_pixels(
+        pixels, method_name, origin=origin, fingerprint=fingerprint or fingerprint_of(source)
+    )
+
+
+def prepare_pixels(
+    pixels: Image, method_name: str, *, origin: str = "", fingerprint: str | None = None
+) -> PreparedReference:
+    """`pixels` is an upright RGB picture, (height, width, 3)."""
+    method = get_method(method_name)
+    pixels = fit(pixels, limits.MASTER_SIDE)
+    master = encode_jpeg(pixels, MASTER_QUALITY)
+    return PreparedReference(
+        master=master,
+        thumbnail=make_thumbnail(pixels),
+        features=method.extract(pixels).to_bytes(),
+        kind=feature_kind(method),
+        width=pixels.shape[1],
+        height=pixels.shape[0],
+        fingerprint=fingerprint or fingerprint_of(master),
+        # A file name may hold bytes that are not text, which no database takes.
+        origin=origin.encode(errors="replace").decode().replace("\0", "")[-limits.LINE_LENGTH :],
+    )
+
+
+def fingerprint_of(source: bytes | Path) -> str:
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
+    with source.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def straighten(pixels: Image, outline: Array) -> Image:
+    """The part of `pixels` inside `outline` (4 x 2, top left first, clockwise), seen head on."""
+    edges = np.roll(outline, -1, axis=0) - outline
+    following = np.roll(edges, -1, axis=0)
+    turns = edges[:, 0] * following[:, 1] - edges[:, 1] * following[:, 0]
+    if not (turns > 0).all():
+        raise InvalidError("The outline must be four corners, top left first, going clockwise.")
+    height, width = pixels.shape[:2]
+    frame = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    # Whatever lies outside the photo would be stored as if it were part of the painting.
+    if cv2.intersectConvexConvex(outline, frame)[0] < 0.8 * cv2.contourArea(outline):
+        raise InvalidError("The outline reaches outside the picture. Use one that shows it all.")
+    top, right, bottom, left = np.linalg.norm(edges, axis=1)
+    size = np.array([max(top, bottom), max(left, right)])
+    across, down = (size * min(1, limits.MASTER_SIDE / size.max())).round().astype(int).tolist()
+    if min(across, down) < 16:
+        raise InvalidError("The outline is under 16 pixels across. Draw a larger one.")
+    target = np.array([[0, 0], [across, 0], [across, down], [0, down]], np.float32)
+    warp = cv2.getPerspectiveTransform(outline - 0.5, target - 0.5)
+    straight: Image = cv2.warpPerspective(
+        pixels, warp, (across, down), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+    return straight
+
+
+def single_threaded() -> None:
+    """Give each numeric library one thread: our parallelism is by process."""
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for those to come
+    threadpool_limits(1)
+    cv2.setNumThreads(1)

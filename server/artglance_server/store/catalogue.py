@@ -1,0 +1,213 @@
+"""Opening the store, and reading from it."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, func, insert, select, update
+
+from artglance.methods import DEFAULT_METHOD, Method, get_method
+from artglance.painting import Painting
+from artglance.vocabulary import Vocabulary
+from artglance_server.settings import Settings
+from artglance_server.store import schema
+from artglance_server.store.changes import Changes, Texts, read_changes, read_texts, revision_of
+from artglance_server.store.counts import Counts
+from artglance_server.store.database import Database, in_chunks, plain_errors
+from artglance_server.store.devices import Devices
+from artglance_server.store.keys import Keys
+from artglance_server.store.leases import Leases
+from artglance_server.store.records import (
+    Filter,
+    Head,
+    Record,
+    ReferenceRecord,
+    lookup_form,
+    no_painting,
+    no_reference,
+    public_view,
+    read_head,
+    read_page,
+    read_records,
+    read_references,
+)
+from artglance_server.store.schema import paintings, pictures, references, state
+from artglance_server.store.writer import Writer, new_token
+
+
+class Store:
+    """Safe to share between threads. Each process opens its own."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = database = Database.of(settings)
+        self.keys, self.devices = Keys(database), Devices(database)
+        self.counts, self.leases = Counts(database), Leases(database)
+
+    @classmethod
+    def open(cls, settings: Settings, method: str = DEFAULT_METHOD) -> "Store":
+        """Open the catalogue, upgrading it if need be. A new one will use `method`."""
+        get_method(method)
+        with plain_errors():
+            settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        store = cls(settings)
+        try:
+            store.database.migrate()
+            store._begin_history(method)
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    def _begin_history(self, method: str) -> None:
+        with self.database.reading() as connection:
+            if connection.scalar(select(state.c.id)):
+                return
+        self.database.use_write_ahead_log()
+        start = {"revision": 0, "token": new_token()}
+        row = {"id": 1, "method": method, "words_version": 0, "public_fields": [], **start}
+        row |= {"keys_token": new_token(), "secret": secrets.token_hex(32)}
+        first = self.database.upsert(state).values(row).on_conflict_do_nothing()
+        with self.database.writing() as connection:
+            if connection.scalar(first.returning(state.c.id)):
+                connection.execute(insert(schema.revisions), start)
+
+    def close(self) -> None:
+        self.database.engine.dispose()
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def write(self) -> Iterator[Writer]:
+        """One transaction. It raises one revision, or none if it changes nothing."""
+        with self.database.writing() as connection:
+            yield Writer(connection)
+
+    def head(self) -> Head:
+        with self.database.reading() as connection:
+            return read_head(connection)
+
+    @property
+    def method(self) -> Method:
+        return get_method(self.head().method)
+
+    def secret(self) -> bytes:
+        """Signs picture URLs. Every replica has the same."""
+        with self.database.reading() as connection:
+            return bytes.fromhex(connection.execute(select(state.c.secret)).scalar_one())
+
+    def changes(self, cursor: str | None, rooms: Sequence[str] = ()) -> Changes:
+        """What a follower of these rooms (or of all) at `cursor` must do to be current."""
+        with self.database.reading() as connection:
+            return read_changes(connection, cursor, [lookup_form(room) for room in rooms])
+
+    def knows(self, cursor: str | None) -> bool:
+        """Whether `cursor` is from this catalogue's own past."""
+        with self.database.reading() as connection:
+            return revision_of(connection, cursor, read_head(connection)) is not None
+
+    def texts(self, seen: Head | None) -> Texts:
+        """As `changes`, for an index of words that was last brought up to `seen`."""
+        with self.database.reading() as connection:
+            return read_texts(connection, seen)
+
+    def vocabulary(self) -> Vocabulary | None:
+        table = schema.vocabularies
+        with self.database.reading() as connection:
+            current = table.c.id == read_head(connection).vocabulary
+            data = connection.scalar(select(table.c.data).where(current))
+        return None if data is None else Vocabulary.from_bytes(data)
+
+    def get(self, painting_id: str) -> Record:
+        for record in self.records([painting_id]):
+            return record
+        raise no_painting(painting_id)
+
+    def records(self, ids: Sequence[str] | None = None) -> list[Record]:
+        """Those of `ids` that exist, or else every painting. Hidden ones are included."""
+        with self.database.reading() as connection:
+            return read_records(connection, ids and [lookup_form(each) for each in ids])
+
+    def page(
+        self, chosen: Filter, offset: int = 0, limit: int | None = None
+    ) -> tuple[list[Record], int]:
+        """Some of the chosen paintings, and how many there are in all."""
+        with self.database.reading() as connection:
+            return read_page(connection, chosen, offset, limit)
+
+    def public_view(self, record: Record) -> Painting | None:
+        return public_view(record, self.head().public_fields)
+
+    def rooms(self) -> dict[str, int]:
+        """How many paintings each room has, on view or not."""
+        query = select(paintings.c.room, func.count()).where(paintings.c.room != "")
+        with self.database.reading() as connection:
+            return dict(connection.execute(query.group_by("room")).all())
+
+    def reference(self, key: str) -> ReferenceRecord:
+        with self.database.reading() as connection:
+            for reference in read_references(connection, references.c.key == lookup_form(key)):
+                return reference
+        raise no_reference(key)
+
+    def master(self, key: str) -> bytes:
+        return self._picture(pictures.c.master, key)
+
+    def thumbnail(self, key: str) -> bytes:
+        return self._picture(pictures.c.thumbnail, key)
+
+    def _picture(self, column: Column[bytes], key: str) -> bytes:
+        with self.database.reading() as connection:
+            data = connection.scalar(select(column).where(pictures.c.key == lookup_form(key)))
+        if data is None:
+            raise no_reference(key)
+        return data
+
+    def thumbnails(self, keys: Sequence[str]) -> dict[str, bytes]:
+        """Those that still exist."""
+        query = select(pictures.c.key, pictures.c.thumbnail)
+        with self.database.reading() as connection:
+            return {
+                key: data
+                for chunk in in_chunks(list(keys))
+                for key, data in connection.execute(query.where(pictures.c.key.in_(chunk)))
+            }
+
+    def memos(self) -> dict[str, Any]:
+        """The importer's notes by painting id. They outlive their paintings."""
+        with self.database.reading() as connection:
+            return dict(connection.execute(select(schema.memos)).all())
+
+    # What background work finds out about references. None of it raises a revision.
+
+    def unrated(self, limit: int) -> list[ReferenceRecord]:
+        return self._waiting(references.c.rating.is_(None), limit)
+
+    def unread(self, limit: int) -> list[ReferenceRecord]:
+        return self._waiting(references.c.words_version.is_(None), limit)
+
+    def _waiting(self, condition: ColumnElement[bool], limit: int) -> list[ReferenceRecord]:
+        with self.database.reading() as connection:
+            keys = connection.scalars(select(references.c.key).where(condition).limit(limit)).all()
+            return read_references(connection, references.c.key.in_(keys)) if keys else []
+
+    def set_rating(self, key: str, rating: int, reasons: Sequence[str]) -> None:
+        with self.database.writing() as connection:
+            values = {"rating": rating, "reasons": list(reasons)}
+            connection.execute(update(references).where(references.c.key == key), values)
+
+    def set_lookalikes(self, key: str, painting_ids: Sequence[str]) -> None:
+        with self.write() as writer:
+            writer.set_lookalikes(key, painting_ids)
+
+    def set_words(self, key: str, words: str) -> None:
+        with self.write() as writer:
+            version = {"words_version": writer.head.words_version + 1}
+            writer.connection.execute(update(state), version)
+            reference = update(references).where(references.c.key == key)
+            writer.connection.execute(reference, {"words": words.replace("\0", ""), **version})

@@ -1,0 +1,111 @@
+"""What differs since a revision: how workers, replicas and edge devices all catch up."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, case, null, select
+
+from artglance.collection import Entry
+from artglance.reference import Reference
+from artglance_server.fields import PaintingFields
+from artglance_server.store.records import Head, cursor_of, public_view, read_head, read_records
+from artglance_server.store.schema import features, paintings, references, revisions, withdrawals
+
+
+@dataclass(frozen=True)
+class Changes:
+    head: Head
+    reset: bool
+    """The follower's cursor is not from this history. It must start again from `entries`."""
+    entries: list[Entry]
+    """Paintings that are new or changed. Features that the follower already holds are None."""
+    removed: list[str]
+    """Deleted, hidden or moved out of the rooms. May name some that the follower never had."""
+
+
+def revision_of(connection: Connection, cursor: str | None, head: Head) -> int | None:
+    """The revision that `cursor` names, if it is in this catalogue's own past."""
+    match = re.match(r"([0-9]{1,15})-", cursor or "")
+    if not match:
+        return None
+    revision = int(match[1])
+    token = connection.scalar(select(revisions.c.token).where(revisions.c.revision == revision))
+    return revision if token and cursor_of(revision, token, head.kind) == cursor else None
+
+
+def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str]) -> Changes:
+    head = read_head(connection)
+    if cursor == head.cursor:
+        return Changes(head, False, [], [])
+    known = revision_of(connection, cursor, head)
+    since = -1 if known is None else known
+    changed = [paintings.c.revision > since, ~paintings.c.hidden]
+
+    removed: list[str] = []
+    if known is not None:
+        withdrawn = select(withdrawals.c.id).where(withdrawals.c.revision > since)
+        removed += connection.scalars(withdrawn.where(withdrawals.c.was_public))
+        if rooms:
+            moved_out = (paintings.c.placed > since) & paintings.c.room.not_in(rooms)
+            removed += connection.scalars(select(paintings.c.id).where(*changed, moved_out))
+    if rooms:
+        changed.append(paintings.c.room.in_(rooms))
+
+    lacking = (features.c.revision > since) | (paintings.c.placed > since)
+    rows = connection.execute(
+        select(features.c.key, case((lacking, features.c.data), else_=null()))
+        .select_from(paintings.join(references).join(features))
+        .where(*changed, features.c.kind == head.kind)
+    )
+    held = {key: None if data is None else Reference.from_bytes(data) for key, data in rows}
+
+    entries = []
+    ids = sorted(connection.scalars(select(paintings.c.id).where(*changed)))
+    for record in read_records(connection, ids):
+        painting = public_view(record, head.public_fields)
+        # A reference lacks features only while it waits to be indexed again.
+        indexed = {each.key: held[each.key] for each in record.references if each.key in held}
+        if painting and indexed:
+            entries.append(Entry(painting, indexed))
+        elif known is not None:
+            removed.append(record.id)
+    return Changes(head, known is None, entries, removed)
+
+
+class Texts(NamedTuple):
+    """What has changed in the words of the catalogue, private and hidden ones included."""
+
+    head: Head
+    reset: bool
+    rows: list[tuple[str, dict[str, Any]]]
+    """Each painting's id and fields, with what is written in its pictures under `words`."""
+    deleted: list[str]
+
+
+def read_texts(connection: Connection, seen: Head | None) -> Texts:
+    head = read_head(connection)
+    if seen and (seen.cursor, seen.words_version) == (head.cursor, head.words_version):
+        return Texts(head, False, [], [])
+    known = revision_of(connection, seen.cursor if seen else None, head)
+    changed, deleted = [], []
+    if seen and known is not None:
+        edited = select(paintings.c.id).where(paintings.c.revision > known).correlate(None)
+        read = select(references.c.painting_id).where(
+            references.c.words_version > seen.words_version
+        )
+        changed.append(paintings.c.id.in_(edited.union(read.correlate(None))))
+        gone = select(withdrawals.c.id).outerjoin(paintings, paintings.c.id == withdrawals.c.id)
+        gone = gone.where(withdrawals.c.revision > known, paintings.c.id.is_(None))
+        deleted = list(connection.scalars(gone))
+    names = list(PaintingFields.model_fields)
+    query = select(paintings.c.id, *(paintings.c[name] for name in names)).where(*changed)
+    rows = {
+        row[0]: dict(zip(names, row[1:], strict=True), words="")
+        for row in connection.execute(query)
+    }
+    written = select(references.c.painting_id, references.c.words).join(paintings)
+    for painting_id, words in connection.execute(written.where(*changed, references.c.words != "")):
+        rows[painting_id]["words"] = f"{rows[painting_id]['words']} {words}".lstrip()
+    return Texts(head, known is None, list(rows.items()), deleted)

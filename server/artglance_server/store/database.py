@@ -1,0 +1,164 @@
+"""Connections, transactions and migrations: all that differs between SQLite and PostgreSQL."""
+
+import errno
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, inspect, make_url
+
+from artglance_server.errors import DiskFullError, InvalidError, NewerDataError, UnavailableError
+from artglance_server.settings import Settings
+
+T = TypeVar("T")
+
+SQLITE_FILE = "catalogue.db"
+MIGRATIONS = Path(__file__).with_name("migrations")
+SCHEMA_VERSIONS = sorted(path.name[:4] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+_MIGRATION_LOCK = 0x41727447  # any number, so long as every replica uses the same
+
+
+def sqlite_engine(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        # Transactions begin explicitly; the driver's own would not cover reads.
+        connect_args={"isolation_level": None, "timeout": 30},
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")  # durable before it is acknowledged
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+
+    return engine
+
+
+def _postgres_engine(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise InvalidError(
+            "ARTGLANCE_DATABASE_URL must look like postgresql://user:password@host/database. "
+            "Unset it to use SQLite in the data folder."
+        )
+    try:
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10},
+            pool_pre_ping=True,
+            pool_timeout=10,
+            hide_parameters=True,
+        )
+    except ImportError:
+        raise InvalidError('PostgreSQL needs: pip install "artglance[postgres]"') from None
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn the drivers' failures into errors that say what to do."""
+    try:
+        yield
+    except (exc.IntegrityError, exc.DataError):
+        raise  # a bug here, not a fault there
+    except exc.DBAPIError as error:
+        cause = str(error.orig).splitlines()[0]
+        sqlite_name = getattr(error.orig, "sqlite_errorname", "")
+        if sqlite_name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or (
+            getattr(error.orig, "sqlstate", None) == "53100"
+        ):
+            raise DiskFullError from error
+        if sqlite_name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise UnavailableError(
+                f"The catalogue is damaged ({cause}). Restore a backup."
+            ) from error
+        raise UnavailableError(
+            f"The database cannot be used ({cause}). Check it, then try again."
+        ) from error
+    except exc.TimeoutError as error:
+        raise UnavailableError("The database is too busy. Try again shortly.") from error
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DiskFullError from error
+        raise
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.is_sqlite = engine.dialect.name == "sqlite"
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Database":
+        if settings.database_url:
+            return cls(_postgres_engine(settings.database_url.get_secret_value()))
+        return cls(sqlite_engine(settings.data / SQLITE_FILE))
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A connection on which every query sees the same moment."""
+        with plain_errors(), self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A transaction, committed durably when the block ends."""
+        with plain_errors(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def upsert(self, table: Table) -> Any:
+        """An INSERT that has `on_conflict_do_update`."""
+        if self.is_sqlite:
+            from sqlalchemy.dialects import sqlite
+
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+
+    def schema_version(self) -> str | None:
+        """None for an empty database. Refuses one from a newer release."""
+        with self.reading() as connection:
+            if not inspect(connection).has_table("alembic_version"):
+                return None
+            version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if version is not None and version not in SCHEMA_VERSIONS:
+            raise NewerDataError(
+                f"This data was written by a newer Artglance (schema {version}; this release "
+                f"reads up to {SCHEMA_VERSIONS[-1]}). It has not been changed. Upgrade Artglance."
+            )
+        return None if version is None else str(version)
+
+    def migrate(self) -> None:
+        if self.schema_version() == SCHEMA_VERSIONS[-1]:
+            return
+        from alembic import command, config
+
+        with self.writing() as connection:
+            if not self.is_sqlite:  # replicas may start together
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+            alembic = config.Config(attributes={"connection": connection})
+            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(alembic, "head")
+
+    def use_write_ahead_log(self) -> None:
+        """Lets SQLite's readers carry on during a write."""
+        if self.is_sqlite:
+            with plain_errors(), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def in_chunks(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
+    """Slices short enough for an IN list on any SQLite."""
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -1,0 +1,73 @@
+"""Access keys. Only their digests are stored."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from artglance_server.errors import NotFoundError
+from artglance_server.fields import check_name
+from artglance_server.store.database import Database
+from artglance_server.store.records import lookup_form, read_head
+from artglance_server.store.schema import keys, state
+from artglance_server.store.writer import new_token
+
+Role = Literal["admin", "edge", "kiosk"]
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    name: str
+    role: Role
+    digest: str
+    created_at: float
+
+
+def digest_of(secret: bytes) -> str:
+    # A key is 192 random bits, so a slow hash would add nothing but latency.
+    return hashlib.sha256(secret).hexdigest()
+
+
+class Keys:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Key]:
+        with self._database.reading() as connection:
+            return [
+                Key(*row) for row in connection.execute(select(keys).order_by(keys.c.created_at))
+            ]
+
+    def create(self, name: str, role: Role) -> tuple[Key, str]:
+        """The key and its secret, which cannot be had again."""
+        name = check_name(name)
+        with self._database.writing() as connection:
+            return self._insert(connection, name, role)
+
+    def create_first_admin(self) -> str | None:
+        """The secret of a new admin key, unless there is one already."""
+        with self._database.writing() as connection:
+            read_head(connection, lock=True)  # replicas may start together
+            if connection.scalar(select(keys.c.id).where(keys.c.role == "admin")):
+                return None
+            return self._insert(connection, "first start", "admin")[1]
+
+    def revoke(self, key_id: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(state), {"keys_token": new_token()})
+            if not connection.execute(
+                delete(keys).where(keys.c.id == lookup_form(key_id))
+            ).rowcount:
+                raise NotFoundError(f"There is no key with the id {key_id[:40]!r}. List the keys.")
+
+    def _insert(self, connection: Connection, name: str, role: Role) -> tuple[Key, str]:
+        secret = f"ag_{secrets.token_hex(24)}"
+        key = Key(secrets.token_hex(5), name, role, digest_of(secret.encode()), time.time())
+        # A new token tells every worker to read the keys again.
+        connection.execute(update(state), {"keys_token": new_token()})
+        connection.execute(insert(keys), vars(key))
+        return key, secret

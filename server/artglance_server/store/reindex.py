@@ -1,0 +1,76 @@
+"""Extracting features again from the masters, for another method or a better version of it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
+
+from artglance.images import decode_image
+from artglance.methods import Method
+from artglance_server import limits
+from artglance_server.errors import NotFoundError
+from artglance_server.preparing import feature_kind
+from artglance_server.store.catalogue import Store
+from artglance_server.store.schema import features, references, state, vocabularies
+
+BATCH = 32  # references in one transaction: under a second of work
+
+
+def _lacking(connection: Connection, method: Method) -> list[str]:
+    kind = features.c.kind == feature_kind(method)
+    # Counting is much quicker than joining, and nearly always settles it.
+    total = connection.scalar(select(func.count()).select_from(references))
+    if total == connection.scalar(select(func.count()).select_from(features).where(kind)):
+        return []
+    indexed = exists().where(features.c.key == references.c.key, kind)
+    return list(connection.scalars(select(references.c.key).where(~indexed)))
+
+
+def unindexed(store: Store, method: Method) -> list[str]:
+    """The keys of references that have no features by this version of `method`."""
+    with store.database.reading() as connection:
+        return _lacking(connection, method)
+
+
+def extract(store: Store, method: Method, keys: list[str]) -> None:
+    """Store features for these references. Followers get them if `method` is the one in use."""
+    extracted = {}
+    for key in keys:
+        with suppress(NotFoundError):
+            master = decode_image(store.master(key), limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
+            extracted[key] = method.extract(master).to_bytes()
+    kind = feature_kind(method)
+    with store.write() as writer:
+        connection, in_use = writer.connection, writer.head.kind == kind
+        owners = select(references.c.key, references.c.painting_id)
+        for key, owner in connection.execute(owners.where(references.c.key.in_(extracted))).all():
+            versions = features.c.kind.startswith(f"{method.name}/")
+            connection.execute(delete(features).where(features.c.key == key, versions))
+            revision = writer.revision() if in_use else writer.head.revision
+            row = {"key": key, "kind": kind, "revision": revision, "data": extracted[key]}
+            connection.execute(insert(features), row)
+            if in_use:
+                writer.touch(owner)
+
+
+def reindex(
+    store: Store, method: Method, report: Callable[[int, int], None] = lambda done, total: None
+) -> None:
+    """Index every reference by `method`, then switch to it. Until then the old method serves."""
+    while True:
+        keys = unindexed(store, method)
+        for done in range(0, len(keys), BATCH):
+            report(done, len(keys))
+            extract(store, method, keys[done : done + BATCH])
+        if store.head().method == method.name:
+            return
+        with store.write() as writer:
+            connection = writer.connection
+            if _lacking(connection, method):
+                continue  # added in the meantime
+            writer.revision()
+            connection.execute(update(state), {"method": method.name, "vocabulary": None})
+            connection.execute(delete(features).where(features.c.kind != feature_kind(method)))
+            connection.execute(delete(vocabularies))
+            connection.execute(update(references), {"rating": None, "reasons": []})
+            return

@@ -1,0 +1,161 @@
+"""The tables. A change here needs a migration in migrations/versions."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+from sqlalchemy.types import TypeEngine
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _required(name: str, kind: type[TypeEngine[Any]] = Text, index: bool = False) -> Column[Any]:
+    return Column(name, kind, nullable=False, index=index)
+
+
+def _key(name: str, kind: type[TypeEngine[Any]] = Text) -> Column[Any]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _part_of(name: str, target: str, **options: Any) -> Column[Any]:
+    return Column(name, Text, ForeignKey(target, ondelete="CASCADE"), nullable=False, **options)
+
+
+# One row. Every write locks it first, so revisions commit in order.
+state = Table(
+    "state",
+    metadata,
+    _key("id", Integer),
+    _required("revision", BigInteger),
+    _required("token"),
+    _required("method"),
+    Column("vocabulary", Text),
+    Column("vocabulary_features", Text),
+    _required("keys_token"),
+    _required("words_version", BigInteger),
+    _required("public_fields", JSON),
+    _required("secret"),
+)
+
+# Every revision's random token, to tell this history from that of a restored backup.
+revisions = Table("revisions", metadata, _key("revision", BigInteger), _required("token"))
+
+paintings = Table(
+    "paintings",
+    metadata,
+    _key("id"),
+    *map(_required, ("title", "artist", "date", "medium", "description", "link")),
+    *map(_required, ("credit", "rights")),
+    _required("room", index=True),
+    Column("show_from", Date),
+    Column("show_until", Date),
+    _required("hidden", Boolean),
+    _required("picture_forbidden", Boolean),
+    _required("card"),
+    _required("folded"),  # id, title and artist without case or accents
+    _required("revision", BigInteger, index=True),
+    # When it was last added, shown, moved or given another card picture. A follower from before
+    # then may lack its features and thumbnail.
+    _required("placed", BigInteger),
+    _required("extra", JSON),
+    _required("translations", JSON),
+)
+
+# Paintings that are deleted, or hidden after being public.
+withdrawals = Table(
+    "withdrawals",
+    metadata,
+    _key("id"),
+    _required("revision", BigInteger, index=True),
+    _required("was_public", Boolean),  # if not, even its id must not reach a device
+)
+
+references = Table(
+    "painting_references",
+    metadata,
+    _key("key"),
+    _part_of("painting_id", "paintings.id", index=True),
+    _required("position", Integer),
+    _required("width", Integer),
+    _required("height", Integer),
+    _required("fingerprint"),
+    _required("origin"),
+    Column("rating", Integer, index=True),
+    _required("reasons", JSON),
+    Column("words", Text),
+    Column("words_version", BigInteger, index=True),
+)
+
+lookalikes = Table(
+    "lookalikes",
+    metadata,
+    _part_of("key", "painting_references.key", primary_key=True),
+    _part_of("painting_id", "paintings.id", primary_key=True, index=True),
+)
+
+# Large values have tables of their own, so that lists never page through them.
+pictures = Table(
+    "pictures",
+    metadata,
+    _part_of("key", "painting_references.key", primary_key=True),
+    _required("thumbnail", LargeBinary),
+    _required("master", LargeBinary),
+)
+
+features = Table(
+    "features",
+    metadata,
+    _part_of("key", "painting_references.key", primary_key=True),
+    _key("kind"),  # the method's name and version
+    _required("revision", BigInteger),
+    _required("data", LargeBinary),
+)
+
+vocabularies = Table("vocabularies", metadata, _key("id"), _required("data", LargeBinary))
+
+memos = Table("memos", metadata, _key("id"), _required("memo", JSON))
+
+keys = Table(
+    "access_keys",
+    metadata,
+    _key("id"),
+    *map(_required, ("name", "role", "digest")),
+    _required("created_at", Double),
+)
+
+devices = Table(
+    "devices",
+    metadata,
+    _key("name"),
+    _required("last_sync", Double),
+    _required("revision", BigInteger),
+    _required("rooms", JSON),
+)
+
+match_counts = Table(
+    "match_counts", metadata, _key("day", Date), _key("painting_id"), _required("count", BigInteger)
+)
+
+miss_counts = Table(
+    "miss_counts", metadata, _key("day", Date), _key("room"), _required("count", BigInteger)
+)
+
+leases = Table("leases", metadata, _key("name"), _required("holder"), _required("expires", Double))
