@@ -1,0 +1,85 @@
+"""The ASGI application: every route in routes/, each behind its own rule."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+
+from artglance.errors import ArtglanceError
+from artglance_server import logs
+from artglance_server.access import rule_of
+from artglance_server.discovery import modules_in
+from artglance_server.errors import InvalidError
+from artglance_server.fields import describe
+from artglance_server.middleware import Guard, Observer, error_reply, reply_for
+from artglance_server.preparing import single_threaded
+from artglance_server.service import Service
+from artglance_server.settings import load_settings
+
+_HTTP_ERRORS = {
+    404: ("not_found", "There is no such call. /docs lists them."),
+    405: ("method_not_allowed", "This path does not take that method. /docs lists the calls."),
+}
+
+
+def all_routes() -> list[APIRoute]:
+    """Refuses any route that does not say who may call it."""
+    routes = [r for module in modules_in("artglance_server.routes") for r in module.router.routes]
+    for route in routes:
+        if not isinstance(route, APIRoute):
+            raise RuntimeError(f"{route!r} must be a plain route, so that it can have a rule.")
+        rule_of(route.endpoint)
+    return sorted(routes, key=lambda route: route.path != "/recognize")  # tried in order
+
+
+async def _handle(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        error = InvalidError(describe(error.errors()))
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, ArtglanceError):
+        error = error.__cause__  # FastAPI wraps whatever interrupts the reading of a body
+    if isinstance(error, ArtglanceError):
+        return reply_for(error)
+    assert isinstance(error, HTTPException)
+    unreadable = ("bad_request", f"{error.detail.rstrip('.')}. /docs shows what to send.")
+    code, message = _HTTP_ERRORS.get(error.status_code, unreadable)
+    return error_reply(error.status_code, code, message, error.headers)
+
+
+def create_app() -> FastAPI:
+    """One worker's application, set up from the environment. Call it once in a process."""
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    single_threaded()
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await asyncio.to_thread(service.close)
+
+    app = FastAPI(
+        openapi_url=None,  # routes/docs.py serves it, under a rule like any other
+        lifespan=lifespan,
+        exception_handlers=dict.fromkeys(
+            (ArtglanceError, HTTPException, RequestValidationError), _handle
+        ),
+        redirect_slashes=False,
+    )
+    for route in all_routes():
+        route.app = Guard(route.app, rule_of(route.endpoint), service)
+        app.router.routes.append(route)
+    app.add_middleware(Observer, service=service)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=[origin.rstrip("/") for origin in settings.cors_origins],
+            allow_methods=["*"],
+            allow_headers=["Authorization", "Content-Type"],
+            expose_headers=["Retry-After"],
+        )
+    return app

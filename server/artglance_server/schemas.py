@@ -1,0 +1,130 @@
+"""The shapes of replies, for the OpenAPI description."""
+
+import datetime
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from artglance.results import Hint, Reason
+from artglance_server.fields import PaintingFields
+
+T = TypeVar("T")
+
+Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+Outline = Annotated[
+    list[tuple[Coordinate, Coordinate]],
+    Field(
+        min_length=4,
+        max_length=4,
+        description="Corners in pixels: the painting's top left first, clockwise.",
+        examples=[[[412, 96], [903, 110], [897, 702], [405, 688]]],
+    ),
+]
+
+
+def _example(value: Any, description: str | None = None) -> Any:
+    return Field(examples=[value], description=description)
+
+
+class Problem(BaseModel):
+    code: str = _example("not_found", "Stable, for programs.")
+    message: str = _example("There is no painting with the id 'e65'. Check the id.")
+
+
+class ErrorReply(BaseModel):
+    error: Problem
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    total: int
+    offset: int
+    limit: int
+
+
+class Card(BaseModel):
+    """A painting as visitors see it."""
+
+    id: str = _example("SK-A-2344")
+    title: str = _example("The Milkmaid")
+    artist: str = _example("Johannes Vermeer")
+    date: str = _example("c. 1660")
+    medium: str = _example("Oil on canvas")
+    room: str = _example("2.30")
+    description: str = _example("")
+    link: str = _example("")
+    credit: str = _example("")
+    rights: str = _example("Public domain")
+    show_from: datetime.date | None = _example(None)
+    show_until: datetime.date | None = _example(None)
+    extra: dict[str, str] = _example({}, "Only the fields that the operator has made public.")
+    language: str | None = _example(None, "The translation that was applied, if any.")
+    languages: list[str] = _example(["it", "nl"], "The translations that it has.")
+    picture_url: str | None = _example("/pictures/5f1c?size=card&signature=9a0e", "Needs no key.")
+    thumbnail_url: str | None = _example("/pictures/5f1c?size=thumbnail&signature=77b2")
+
+
+class Match(BaseModel):
+    painting: Card
+    confidence: float = _example(0.99)
+    outline: list[tuple[int, int]] = _example(
+        [[412, 96], [903, 110], [897, 702], [405, 688]],
+        "In pixels of the upright photo: the painting's top left first, clockwise.",
+    )
+
+
+class Suggestion(BaseModel):
+    painting: Card
+    reason: Reason
+    outline: list[tuple[int, int]] | None = None
+
+
+class Reading(BaseModel):
+    text: str
+    outline: list[tuple[float, float]]
+    confidence: float
+
+
+class Recognition(BaseModel):
+    matches: list[Match] = Field(description="The main one first. Empty for an unknown painting.")
+    suggestions: list[Suggestion]
+    hint: Hint | None = _example(None, "Why nothing matched, when that can be told.")
+    width: int = _example(1280)
+    height: int = _example(720)
+    revision: int = _example(17)
+    stale: bool = _example(False, "The database is away; this came from the last snapshot.")
+    timings_ms: dict[str, float] = _example({"decode": 1.2, "features": 1.9, "search": 0.8})
+    text: list[Reading] = Field([], description="What was read. Only with `read_label=true`.")
+
+
+class Explanation(Recognition):
+    picture: str = _example("data:image/jpeg;base64,/9j/4AAQ", "The evidence, drawn.")
+
+
+class Reference(BaseModel):
+    key: str
+    painting_id: str
+    width: int
+    height: int
+    origin: str = Field(description="The file name or URL that it came from.")
+    on_card: bool
+    rating: int | None = Field(description="0 to 5, or null until its self-test has run.")
+    reasons: list[str]
+    lookalikes: list[str] = Field(description="Other paintings that it duplicates or resembles.")
+    words: str | None = Field(description="What is written in it, or null until it is read.")
+    image_url: str
+    thumbnail_url: str
+
+
+class AdminPainting(PaintingFields):
+    """A painting with everything private."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    id: str = _example("SK-A-2344")
+    revision: int = Field(description="The catalogue's revision when it last changed.")
+    rating: int | None = Field(description="That of its best reference.")
+    lookalikes: list[str]
+    picture_url: str
+    thumbnail_url: str
+    references: list[Reference]

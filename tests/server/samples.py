@@ -1,0 +1,30 @@
+"""Generated paintings, and visitors' photos of them."""
+
+from functools import cache
+
+import numpy as np
+
+from artglance.images import encode_jpeg
+from artglance.painter import paint
+from artglance.views import Conditions, simulate
+from artglance_server.preparing import prepare_reference
+
+
+@cache
+def picture(seed):
+    return encode_jpeg(paint(seed, 480))
+
+
+@cache
+def photo(seed):
+    view = simulate(paint(seed), Conditions(yaw=10), np.random.default_rng(seed))
+    return encode_jpeg(view.photo)
+
+
+@cache
+def prepared(seed):
+    return prepare_reference(picture(seed), "default", origin=f"{seed}.jpg")
+
+
+def wall():
+    return encode_jpeg(np.full((480, 640, 3), 180, np.uint8))
