@@ -1,0 +1,179 @@
+"""Bring the catalogue into line with a listing, in batches that survive an interruption."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from artglance_server.errors import ConflictError, InvalidError, NotFoundError
+from artglance_server.fields import check_fields
+from artglance_server.importing.fetching import Fetcher
+from artglance_server.importing.listing import Item, Listing, Remark, flatten, nest
+from artglance_server.importing.loading import Loader, is_unchanged
+from artglance_server.importing.merging import Change, Loaded, Memo, apply, plan
+from artglance_server.importing.workers import Workers, cores
+from artglance_server.store import Record, Store, Writer
+
+# A batch holds the write lock, and is what an interruption loses.
+BATCH_SIZE = 100
+BATCH_SECONDS = 1.0
+
+_RowError = (InvalidError, ConflictError, NotFoundError)
+_Loads = dict[str, Future[Loaded]]
+
+
+@dataclass
+class Run:
+    """One import. With no store it is a dry run."""
+
+    listing: Listing
+    source: str
+    records: dict[str, Record]
+    memos: dict[str, Memo]
+    overwrite: bool = False
+    store: Store | None = None
+    changes: list[Change] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    unchanged: int = 0
+
+    def mark_own_export(self, store: Store) -> None:
+        """An export names images by their keys. Those that are still held need no importing."""
+        for item in self.listing.items.values():
+            record = self.records.get(item.id)
+            for reference in record.references if record else ():
+                for picture in [each for each in item.pictures if reference.key in each.location]:
+                    item.own_export, path = True, Path(picture.location)
+                    if path.is_file() and path.read_bytes() == store.master(reference.key):
+                        item.pictures.remove(picture)
+
+    def import_all(self, fetcher: Fetcher, advance: Callable[[], None]) -> None:
+        workers = Workers(self.store.head().method, cores()) if self.store else None
+        # Threads only wait: on a download, or on the worker that they have handed an image to.
+        loader, threads = Loader(fetcher, workers), 3 * cores()
+        batch: list[tuple[Item, Memo, dict[str, Loaded | None]]] = []
+        due = time.monotonic() + BATCH_SECONDS
+        pool = ThreadPoolExecutor(threads)
+        try:
+            for item, memo, loads in self._started(pool, loader, threads, advance):
+                batch.append((item, memo, self._finished(item, loads)))
+                advance()
+                if len(batch) >= BATCH_SIZE or time.monotonic() >= due:
+                    self._write(batch)
+                    batch, due = [], time.monotonic() + BATCH_SECONDS
+            self._write(batch)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            if workers:
+                workers.close()
+
+    def _started(
+        self, pool: ThreadPoolExecutor, loader: Loader, threads: int, advance: Callable[[], None]
+    ) -> Iterator[tuple[Item, Memo, _Loads]]:
+        """The items that need writing, in order, each with its images well under way."""
+        ahead: deque[tuple[Item, Memo, _Loads]] = deque()
+        for item in self.listing.items.values():
+            record = self.records.get(item.id)
+            if (memo := self._memo_for(item, record)) is None:
+                advance()
+                continue
+            known = {seen.fingerprint for seen in memo.pictures.values()}
+            known |= {reference.fingerprint for reference in record.references} if record else set()
+            loads = {
+                picture.location: pool.submit(loader.load, picture, seen, known)
+                for picture in item.pictures
+                if not is_unchanged(picture, seen := memo.pictures.get(picture.location))
+            }
+            if not loads and self._is_current(item, record, memo):
+                advance()
+                continue
+            ahead.append((item, memo, loads))
+            if len(ahead) > 8 * threads:  # enough to keep the workers busy while a batch is written
+                yield ahead.popleft()
+        yield from ahead
+
+    def _memo_for(self, item: Item, record: Record | None) -> Memo | None:
+        """The last import's view of the painting, or None if there is nothing to be done."""
+        place, memo = f"{item.place} ({item.id})", self.memos.get(item.id)
+        if record is None and memo and not self.overwrite:
+            self.listing.remark(Remark.CONFLICT, place, "it was removed, and stays so.")
+            return None
+        if record is None and not item.pictures:
+            self.listing.remark(Remark.NO_IMAGE, place)
+            return None
+        if record is None or memo is None:
+            memo = Memo()
+        if record and self.overwrite:
+            held = {"", *(reference.key for reference in record.references)}
+            memo = replace(memo, pictures={k: s for k, s in memo.pictures.items() if s.key in held})
+        if any(memo.values.get(name, "") != (value or "") for name, value in item.values.items()):
+            try:  # compare as the store would hold them, and refuse before decoding anything
+                stored = flatten(check_fields(nest(item.values)))
+            except InvalidError as error:
+                self.listing.fail(item.place, error, item.id)
+                return None
+            item.values = {name: stored.get(name, "") for name in item.values}
+        return memo if item.own_export else replace(memo, source=self.source)
+
+    def _is_current(self, item: Item, record: Record | None, memo: Memo) -> bool:
+        try:
+            change = plan(item, record, memo, {}, overwrite=self.overwrite)
+        except InvalidError:
+            return False
+        if change or change.memo != self.memos.get(item.id):
+            return False
+        self._count(item, change)
+        return True
+
+    def _finished(self, item: Item, loads: _Loads) -> dict[str, Loaded | None]:
+        loaded: dict[str, Loaded | None] = dict.fromkeys(loads)
+        for picture in item.pictures:
+            try:
+                if picture.location in loads:
+                    loaded[picture.location] = loads[picture.location].result()
+            except InvalidError as error:
+                self.listing.fail(picture.place, error, item.id)
+        return loaded
+
+    def _write(self, batch: list[tuple[Item, Memo, dict[str, Loaded | None]]]) -> None:
+        with self.store.write() if self.store and batch else nullcontext() as writer:
+            for item, memo, loaded in batch:
+                # Read again: a curator may have edited it while its images were being prepared.
+                record = writer.get(item.id) if writer else self.records.get(item.id)
+                if record is None and (item.id in self.records or not any(loaded.values())):
+                    continue
+                try:
+                    change = plan(item, record, memo, loaded, overwrite=self.overwrite)
+                    if writer:
+                        self._remember(writer, item.id, apply(change, writer))
+                except _RowError as error:
+                    self.listing.fail(item.place, error, item.id)
+                else:
+                    self._count(item, change)
+
+    def _remember(self, writer: Writer, painting_id: str, memo: Memo) -> None:
+        if memo != self.memos.get(painting_id):
+            writer.remember(painting_id, memo.to_json())
+            self.memos[painting_id] = memo
+
+    def _count(self, item: Item, change: Change) -> None:
+        for conflict in change.conflicts:
+            self.listing.remark(Remark.CONFLICT, f"{item.place} ({item.id})", conflict)
+        if change:
+            change.added = {place: Loaded(image.seen) for place, image in change.added.items()}
+            self.changes.append(change)
+        else:
+            self.unchanged += 1
+
+    def hide(self, painting_ids: list[str]) -> None:
+        self.hidden = painting_ids
+        if not (self.store and painting_ids):
+            return
+        with self.store.write() as writer:
+            for painting_id in painting_ids:
+                if writer.get(painting_id) and writer.update(painting_id, {"hidden": True}):
+                    memo = self.memos[painting_id]
+                    hidden = replace(memo, values=memo.values | {"hidden": True}, missing=True)
+                    self._remember(writer, painting_id, hidden)

@@ -1,0 +1,102 @@
+"""Prepare references on every core, within a budget of memory."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from artglance.errors import ImageError
+from artglance.images import decoding_bytes
+from artglance_server import limits
+from artglance_server.preparing import PreparedReference, prepare_reference, single_threaded
+
+MEMORY_BUDGET = 1200 * limits.MB  # for all pixels being decoded; a larger image runs alone
+NICENESS = 10  # a server on the same machine comes first
+
+
+def cores() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return len(usable) if usable else os.cpu_count() or 1
+
+
+class Budget:
+    """Threads take their shares in the order in which they ask, so a large one is not starved."""
+
+    def __init__(self, total: int) -> None:
+        self._total = self._free = total
+        self._turn = threading.Lock()
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def share(self, amount: int) -> Iterator[None]:
+        amount = min(amount, self._total)
+        with self._turn, self._freed:
+            self._freed.wait_for(lambda: self._free >= amount)
+            self._free -= amount
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._free += amount
+                self._freed.notify()
+
+
+class Workers:
+    """Any number of threads may call `prepare`. Processes start only as they are needed."""
+
+    def __init__(self, method: str, count: int) -> None:
+        self._method, self._count = method, count
+        self._budget = Budget(MEMORY_BUDGET)
+        self._lock = threading.Lock()
+        self._pool: ProcessPoolExecutor | None = None
+
+    def prepare(self, path: Path, origin: str, fingerprint: str) -> PreparedReference:
+        task = partial(
+            prepare_reference, path, self._method, origin=origin, fingerprint=fingerprint
+        )
+        needed = decoding_bytes(path, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
+        with self._budget.share(needed):
+            with self._lock:
+                self._pool = pool = self._pool or _start(self._count)
+            try:
+                return pool.submit(task).result()
+            except BrokenProcessPool:
+                with self._lock:
+                    self._pool = None if self._pool is pool else self._pool
+        # One image killed a worker and took the others in flight with it. Find out if it was this.
+        try:
+            with self._budget.share(MEMORY_BUDGET), _start(1) as alone:
+                return alone.submit(task).result()
+        except BrokenProcessPool:
+            raise ImageError(
+                "Decoding it crashed or ran out of memory. Save it again, or smaller."
+            ) from None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _start(count: int) -> ProcessPoolExecutor:
+    # Forking a process that has threads, or has run OpenMP, can hang.
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _settle)
+
+
+def _settle() -> None:
+    single_threaded()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
