@@ -1,0 +1,139 @@
+"""The 2014 Glass method (Dalens et al.): a bag of ORB words, then RANSAC on the best five."""
+
+from __future__ import annotations
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+
+from artglance import bags, geometry, hamming, images
+from artglance.arrays import Array, Image
+from artglance.features import Features
+from artglance.methods import Method
+from artglance.options import Find, Options
+from artglance.photo import Photo
+from artglance.reference import Reference
+from artglance.results import Match, Stopwatch
+from artglance.scope import Scope
+from artglance.segment import Segment
+
+REFERENCE_FEATURES = 1000
+PHOTO_FEATURES = 500
+REFERENCE_SIDE = 320  # sides are those of a square of the same area
+PHOTO_SIDE = 360
+MAX_WORDS = 100_000
+SHORTLIST = 5
+RATIO = 0.8  # how much nearer than the second a match must be; higher keeps more, and more noise
+MIN_INLIERS = 14  # for a name; lower names more paintings, some wrongly
+_NEAR_INLIERS = 8  # for a suggestion
+_TOLERANCE = 0.01  # of the photo's long side, by which an inlier may be off
+_CORNER_CONTRAST = 7  # OpenCV's 20 finds next to nothing on dark canvases
+_EDGE = 19
+_CODE_BYTES = 32
+_CODES_PER_WORD = 4
+
+_tables: WeakKeyDictionary[Segment, Any] = WeakKeyDictionary()
+_bags: WeakKeyDictionary[Scope, bags.Bags] = WeakKeyDictionary()
+
+
+def detector(count: int) -> Any:
+    return cv2.ORB.create(count, edgeThreshold=_EDGE, fastThreshold=_CORNER_CONTRAST)
+
+
+def as_features(keypoints: Any, codes: Array | None) -> Features:
+    """From what OpenCV's detectors return."""
+    if codes is None:
+        return Features(np.empty((0, _CODE_BYTES), np.uint8), np.empty((0, 3), np.complex64))
+    x, y, size, angle = np.array([(*k.pt, k.size, k.angle) for k in keypoints]).T
+    axes = size / 2 * np.exp(1j * np.radians(angle))
+    frames = np.column_stack([x + 0.5 + 1j * (y + 0.5), axes, 1j * axes])
+    return Features(codes, frames.astype(np.complex64))
+
+
+def extract_reference(image: Image) -> Reference:
+    size = geometry.sized(image.shape[1], image.shape[0], REFERENCE_SIDE)
+    grey = images.resize(images.to_grey(image), *size)
+    found = as_features(*detector(REFERENCE_FEATURES).detectAndCompute(grey, None))
+    return Reference.of(found, np.array([0, 0, *size]))
+
+
+def distinct_pairs(distances: Array, rows: Array) -> tuple[Array, Array]:
+    """Lowe's ratio test on (n, 2) neighbours: the photo's features and the known ones they match.
+
+    Each known feature is kept once, or a plain reference would match everything.
+    """
+    passed = np.flatnonzero(distances[:, 0] < RATIO * distances[:, 1])
+    passed = passed[distances[passed, 0].argsort(kind="stable")]
+    known, first = np.unique(rows[passed, 0], return_index=True)
+    return passed[first], known
+
+
+def ransac(known: Array, seen: Array, corners: Array, side: int) -> tuple[Array, Array] | None:
+    """The outline that (n, 3) paired frames agree on, and the (m, 2, 2) points that agree."""
+    if len(known) < _NEAR_INLIERS:
+        return None
+    pairs = np.column_stack([known[:, 0], seen[:, 0]]).view(np.float32).reshape(-1, 2, 2)
+    homography, agree = cv2.findHomography(
+        pairs[:, 0], pairs[:, 1], cv2.RANSAC, _TOLERANCE * side, maxIters=500
+    )
+    if homography is None or agree.sum() < _NEAR_INLIERS:
+        return None
+    if not geometry.is_plausible(homography, corners):
+        return None
+    return geometry.project(homography, corners), pairs[agree[:, 0] > 0]
+
+
+def locate(
+    photo: Photo, scope: Scope, find: Find, options: Options, watch: Stopwatch
+) -> list[Match]:
+    with watch("features"):
+        size = geometry.sized(photo.width, photo.height, PHOTO_SIDE)
+        seen = as_features(*detector(PHOTO_FEATURES).detectAndCompute(photo.grey(*size), None))
+        seen = seen.mapped(geometry.scaling(photo.width / size[0], photo.height / size[1]))
+    with watch("search"):
+        shortlist = _bags_of(scope).best(scope.segments[0].vocabulary.assign(seen.codes), SHORTLIST)
+    with watch("verify"):
+        checked = (_verify(photo, seen, scope, number) for number in shortlist)
+        return [match for match in checked if match]
+
+
+def _verify(photo: Photo, seen: Features, scope: Scope, number: int) -> Match | None:
+    reference = scope.reference(number)
+    if len(reference.codes) < _NEAR_INLIERS:
+        return None
+    ours, theirs = distinct_pairs(*hamming.nearest(seen.codes, reference.codes, 2))
+    known, side = reference.features.frames[theirs], max(photo.width, photo.height)
+    if not (fitted := ransac(known, seen.frames[ours], reference.corners, side)):
+        return None
+    outline, pairs = fitted
+    pairs[:, 0] /= reference.bounds[2:]
+    # No pixels are compared, so the inliers stand in for the correlation too.
+    score = len(pairs) / (len(pairs) + MIN_INLIERS)
+    return Match(scope.painting(number), scope.key(number), score, outline, score, pairs)
+
+
+def _bags_of(scope: Scope) -> bags.Bags:
+    if scope not in _bags:
+        for segment in scope.segments:
+            if segment not in _tables:
+                size = len(segment.vocabulary)
+                _tables[segment] = bags.count_words(segment.filed, segment.starts, size)
+        _bags[scope] = bags.Bags([_tables[s] for s in scope.segments], np.concatenate(scope.live))
+    return _bags[scope]
+
+
+def prepare(scope: Scope) -> None:
+    if scope:
+        _bags_of(scope)
+        scope.segments[0].vocabulary.assign(np.zeros((1, _CODE_BYTES), np.uint8))
+
+
+def vocabulary_size(codes: int) -> int:
+    return min(MAX_WORDS, max(1, codes // _CODES_PER_WORD))
+
+
+METHOD = Method(
+    "orb", 1, _CODE_BYTES, extract_reference, vocabulary_size, bags.train, prepare, locate
+)
