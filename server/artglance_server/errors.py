@@ -48,6 +48,10 @@ class UnavailableError(ServerError):
     code, status, retry_after = "database_unavailable", 503, 5
 
 
+class DamagedError(UnavailableError):
+    code = "database_damaged"
+
+
 class NewerDataError(ServerError):
     code, status = "newer_data", 503
 

@@ -132,6 +132,7 @@ class Service:
             token = self._pulse.keys_token
             if token != self._keys_token:
                 self.gate.set_keys(self.store.keys.all())
+                self.cards = Cards(self.store.secret())  # a restore may have changed it
                 self._keys_token = token
 
     def _follow(self) -> None:

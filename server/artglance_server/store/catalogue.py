@@ -74,7 +74,7 @@ class Store:
                 connection.execute(insert(schema.revisions), start)
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()
 
     def __enter__(self) -> "Store":
         return self

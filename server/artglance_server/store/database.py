@@ -8,7 +8,13 @@ from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, inspect, make_url
 
-from artglance_server.errors import DiskFullError, InvalidError, NewerDataError, UnavailableError
+from artglance_server.errors import (
+    DamagedError,
+    DiskFullError,
+    InvalidError,
+    NewerDataError,
+    UnavailableError,
+)
 from artglance_server.settings import Settings
 
 T = TypeVar("T")
@@ -74,9 +80,7 @@ def plain_errors() -> Iterator[None]:
         ):
             raise DiskFullError from error
         if sqlite_name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise UnavailableError(
-                f"The catalogue is damaged ({cause}). Restore a backup."
-            ) from error
+            raise DamagedError(f"The catalogue is damaged ({cause}). Restore a backup.") from error
         raise UnavailableError(
             f"The database cannot be used ({cause}). Check it, then try again."
         ) from error
@@ -98,6 +102,9 @@ class Database:
         if settings.database_url:
             return cls(_postgres_engine(settings.database_url.get_secret_value()))
         return cls(sqlite_engine(settings.data / SQLITE_FILE))
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
