@@ -45,10 +45,11 @@ class Postgres:
         self._run("pg_ctl", "stop", "--mode", "immediate")
 
     def new_database(self):
-        """The URL of an empty database."""
+        """The URL of an empty schema, which is much quicker to make than a database."""
         import psycopg
 
-        server, name = f"postgresql://artglance@127.0.0.1:{self._port}", f"t{secrets.token_hex(6)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        url = f"postgresql://artglance@127.0.0.1:{self._port}/postgres"
+        name = f"t{secrets.token_hex(6)}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}?options=-csearch_path%3D{name}"

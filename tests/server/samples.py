@@ -28,3 +28,8 @@ def prepared(seed):
 
 def wall():
     return encode_jpeg(np.full((480, 640, 3), 180, np.uint8))
+
+
+def add(store, painting_id, *seeds, **fields):
+    with store.write() as writer:
+        return writer.add(painting_id, fields, [prepared(seed) for seed in seeds or [1]])
