@@ -63,7 +63,7 @@ class Workers:
         needed = decoding_bytes(path, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
         with self._budget.share(needed):
             with self._lock:
-                self._pool = pool = self._pool or _start(self._count)
+                self._pool = pool = self._pool or start_pool(self._count)
             try:
                 return pool.submit(task).result()
             except BrokenProcessPool:
@@ -71,7 +71,7 @@ class Workers:
                     self._pool = None if self._pool is pool else self._pool
         # One image killed a worker and took the others in flight with it. Find out if it was this.
         try:
-            with self._budget.share(MEMORY_BUDGET), _start(1) as alone:
+            with self._budget.share(MEMORY_BUDGET), start_pool(1) as alone:
                 return alone.submit(task).result()
         except BrokenProcessPool:
             raise ImageError(
@@ -83,7 +83,7 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
 
-def _start(count: int) -> ProcessPoolExecutor:
+def start_pool(count: int) -> ProcessPoolExecutor:
     # Forking a process that has threads, or has run OpenMP, can hang.
     return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _settle)
 
