@@ -15,6 +15,7 @@ from artglance.photo import Photo
 from artglance_server import limits
 from artglance_server.fields import check_fields, check_id
 from artglance_server.preparing import PreparedReference, fingerprint_of, prepare_pixels, straighten
+from artglance_server.quality import find_lookalikes
 from artglance_server.store import Record, Store, Writer
 
 Corners = Sequence[tuple[float, float]]
@@ -30,7 +31,7 @@ class Draft:
 
 def _draft(collection: Collection, painting_id: str, pixels: Image, **about: Any) -> Draft:
     prepared = prepare_pixels(pixels, collection.method.name, **about)
-    return Draft(prepared, [])
+    return Draft(prepared, find_lookalikes(collection, pixels, painting_id))
 
 
 def _decode(source: bytes | Path, origin: str, outline: Corners | None = None) -> Image:

@@ -24,7 +24,7 @@ CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True)
 
-    data: Path = Path("data")
+    data: Path = Path("artglance-data")
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
 

@@ -169,3 +169,12 @@ def test_the_api_docs_need_no_internet(server):
     assert set(re.findall(r'#/components/schemas/(.*?)"', schema.text)) <= set(
         schema.json()["components"]["schemas"]
     )
+
+
+def test_adding_a_duplicate_names_the_painting_until_that_image_is_replaced(server):
+    [wrong] = server.add("first", picture(1))["references"]
+    assert server.add("other", picture(2))["lookalikes"] == []
+    assert server.add("again", picture(1))["lookalikes"] == ["first"]
+    server.client.post("/references", data={"painting_id": "first"}, files={"image": picture(3)})
+    server.client.delete(f"/references/{wrong['key']}")
+    assert server.client.get("/paintings?lookalikes=true").json()["total"] == 0

@@ -99,7 +99,7 @@ def test_a_port_in_use_is_named(run, server, monkeypatch):
 def test_a_backup_replaces_a_damaged_catalogue(run, tmp_path):
     run("add", "1.jpg")
     assert run("backup", "saved.zip")[0] == 0
-    (tmp_path / "data/catalogue.db").write_bytes(b"nonsense" * 1000)
+    (tmp_path / "artglance-data/catalogue.db").write_bytes(b"nonsense" * 1000)
     assert "Restore a backup" in run("list")[2]
     assert "--force" in run("restore", "saved.zip")[2]
     assert run("restore", "saved.zip", "--force")[0] == 0

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from artglance_server.store import Store
 
-DEFAULT_DATA = Path("data")
+DEFAULT_DATA = Path("artglance-data")
 Data = Annotated[
     Path,
     typer.Option("--data", envvar="ARTGLANCE_DATA", metavar="DIR", help="The catalogue's folder."),

@@ -103,6 +103,7 @@ class Writer:
 
     def remove(self, painting_id: str) -> None:
         record = self.require(painting_id)
+        self._reconsider_lookalikes(record.id)
         self.connection.execute(delete(paintings).where(paintings.c.id == record.id))
         self._withdraw(record)
 
@@ -127,6 +128,7 @@ class Writer:
         self._insert_reference(
             new_key, record.id, self.connection.execute(old).scalar_one(), prepared
         )
+        self._reconsider_lookalikes(record.id)
         self._set_card(record, new_key if record.card == key else record.card)
         return new_key
 
@@ -139,6 +141,7 @@ class Writer:
                 "or remove the painting."
             )
         self.connection.execute(delete(references).where(references.c.key == key))
+        self._reconsider_lookalikes(record.id)
         self._set_card(record, others[0] if record.card == key else record.card)
 
     def choose_card(self, key: str) -> None:
@@ -159,6 +162,12 @@ class Writer:
         self.connection.execute(delete(schema.memos).where(schema.memos.c.id == painting_id))
         if memo is not None:
             self.connection.execute(insert(schema.memos), {"id": painting_id, "memo": memo})
+
+    def recall(self, painting_id: str) -> Any:
+        memos = schema.memos.c
+        return self.connection.scalar(
+            select(memos.memo).where(memos.id == lookup_form(painting_id))
+        )
 
     def set_lookalikes(self, key: str, painting_ids: Sequence[str]) -> None:
         """Paintings and references that have gone in the meantime are passed over."""
@@ -203,6 +212,13 @@ class Writer:
     def _set_card(self, record: Record, key: str) -> None:
         placed = {"placed": self.revision()} if key != record.card else {}
         self.touch(record.id, card=key, **placed)
+
+    def _reconsider_lookalikes(self, painting_id: str) -> None:
+        """It has lost an image, so whatever resembled it is rated again."""
+        naming = schema.lookalikes.c.painting_id == painting_id
+        warned = references.c.key.in_(select(schema.lookalikes.c.key).where(naming))
+        self.connection.execute(update(references).where(warned), {"rating": None})
+        self.connection.execute(delete(schema.lookalikes).where(naming))
 
     def _publish(self, painting_id: str) -> None:
         self.connection.execute(delete(withdrawals).where(withdrawals.c.id == painting_id))
