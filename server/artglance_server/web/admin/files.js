@@ -1,0 +1,52 @@
+// Getting image files from the curator: by a button, or dropped, folders included.
+
+import { button, h } from "../common/dom.js";
+
+const IMAGE_NAME = /\.(jpe?g|jfif|mpo|png|tiff?|webp|avif|hei[cf]|jp[2x]|j2k|bmp|gif)$/i;
+
+export function fileButton(label, onFiles, { multiple = true, ...attributes } = {}) {
+  const input = h("input", {
+    type: "file",
+    accept: "image/*,.heic,.heif,.jp2,.j2k,.tif,.tiff",
+    multiple,
+    hidden: true,
+    onchange: () => {
+      if (input.files.length) onFiles([...input.files]);
+      input.value = "";
+    },
+  });
+  return [button(label, () => input.click(), attributes), input];
+}
+
+/** The files under a dropped entry. Inside a folder, anything but images is passed over. */
+async function filesUnder(entry) {
+  if (entry.isFile) return [await new Promise((...settle) => entry.file(...settle))];
+  const reader = entry.createReader();
+  const files = [];
+  for (let batch; (batch = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
+    const wanted = batch.filter((e) => !e.name.startsWith(".") && (e.isDirectory || IMAGE_NAME.test(e.name)));
+    for (const child of wanted) files.push(...(await filesUnder(child)));
+  }
+  return files;
+}
+
+export function acceptDrops(zone, onFiles) {
+  zone.addEventListener("dragover", (event) => {
+    zone.classList.toggle("dropping", event.dataTransfer.types.includes("Files"));
+  });
+  zone.addEventListener("dragleave", () => zone.classList.remove("dropping"));
+  zone.addEventListener("drop", async ({ dataTransfer }) => {
+    zone.classList.remove("dropping");
+    const found = [...dataTransfer.items].filter(({ kind }) => kind === "file").map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry ? filesUnder(entry) : item.getAsFile();
+    });
+    if (found.length) onFiles((await Promise.all(found)).flat());
+  });
+  return zone;
+}
+
+// A file dropped beside a zone must not replace the page.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}

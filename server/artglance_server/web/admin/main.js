@@ -1,0 +1,75 @@
+// The admin page: signing in, and choosing the view from the address.
+
+import { button, byId, fill, h, takeFragment } from "../common/dom.js";
+import { countsView } from "./counts.js";
+import { devicesView } from "./devices.js";
+import { keysView } from "./keys.js";
+import { paintingsView } from "./paintings.js";
+import { currentKey, signIn, signOut } from "./session.js";
+import { tryView } from "./try.js";
+import { notify } from "./widgets.js";
+
+// A view fills the element it is given, and may return a function that refreshes it.
+const VIEWS = new Map([
+  ["#/paintings", paintingsView],
+  ["#/try", tryView],
+  ["#/counts", countsView],
+  ["#/devices", devicesView],
+  ["#/keys", keysView],
+]);
+
+let refresh = null;
+
+function showSignIn(needed, problem = "") {
+  byId("sign-in").hidden = !needed;
+  byId("masthead").hidden = needed;
+  byId("sign-in-problem").textContent = problem;
+  if (!needed) return;
+  refresh = null;
+  fill(byId("view"));
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  byId("sign-in").elements.key.focus();
+}
+
+async function enter(key, stay) {
+  try {
+    await signIn(key, stay);
+  } catch (error) {
+    return showSignIn(true, error.message);
+  }
+  byId("sign-in").reset();
+  await route();
+}
+
+async function route(event) {
+  const link = takeFragment();
+  if (link?.key) return enter(link.key, false);
+  showSignIn(!currentKey());
+  if (!currentKey()) return;
+  const hash = VIEWS.has(location.hash) ? location.hash : "#/paintings";
+  for (const tab of document.querySelectorAll("#masthead a")) {
+    tab.ariaCurrent = tab.hash === hash ? "page" : null;
+    if (tab.hash === hash) document.title = `${tab.textContent} · Artglance`;
+  }
+  const root = h("div", { class: "view" });
+  fill(byId("view"), root);
+  try {
+    const refreshView = await VIEWS.get(hash)(root);
+    if (root.isConnected) refresh = refreshView;
+    if (event) root.querySelector("h1").focus();
+  } catch (error) {
+    fill(root, h("div", { class: "sheet stack" }, h("p", { class: "problem", role: "alert" }, error.message),
+      h("div", null, button("Try again", route))));
+  }
+}
+
+byId("sign-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const { key, stay } = event.target.elements;
+  enter(key.value.trim(), stay.checked);
+});
+byId("sign-out").addEventListener("click", () => signOut());
+addEventListener("signed-out", ({ detail }) => showSignIn(true, detail));
+addEventListener("catalogue-changed", () => refresh?.().catch((error) => notify(error.message, true)));
+addEventListener("hashchange", route);
+route();

@@ -1,0 +1,54 @@
+// The kiosk's own wording, in the visitor's language. A new language is one file in wording/.
+
+import { byId, fill, h, languageName, option } from "../common/dom.js";
+import { WORDING } from "./wording/index.js";
+import { settings, visitorLanguage } from "./settings.js";
+
+const offered = new Set(Object.keys(WORDING));
+
+const primary = (tag) => tag.split("-")[0].toLowerCase();
+const spoken = () =>
+  [visitorLanguage(), ...navigator.languages].map(primary).find((code) => code in WORDING) ?? "en";
+
+export const knows = (word) => word in WORDING.en;
+export const say = (word) => WORDING[spoken()][word];
+
+/** "Room 12" for a room that is only a number; any other name as it is. */
+export const roomName = (room) => (/^\d+\w?$/.test(room) ? `${say("room")} ${room}` : room);
+
+/** Makes an element say a word, now and after a change of language. */
+export function write(element, word) {
+  // Rewriting the same text would have a screen reader repeat it.
+  if ((element.dataset.say ?? "") === (word ?? "")) return;
+  element.dataset.say = word ?? "";
+  translate(element);
+}
+
+function translate(element) {
+  const word = element.dataset.say;
+  fill(element, element.querySelector(".icon"), word && h("span", null, say(word)));
+}
+
+/** Adds languages that the catalogue has texts in to the menu. */
+export function offerLanguages(codes = []) {
+  if (codes.every((code) => offered.has(code))) return;
+  for (const code of codes) offered.add(code);
+  drawMenu();
+}
+
+function drawMenu() {
+  const wanted = [visitorLanguage().toLowerCase(), primary(visitorLanguage()), spoken()];
+  const current = wanted.flatMap((tag) => [...offered].filter((code) => code.toLowerCase() === tag))[0];
+  fill(byId("language"), [...offered].sort().map((code) =>
+    Object.assign(option(code, languageName(code), current), { lang: code })));
+}
+
+export function translatePage() {
+  document.documentElement.lang = spoken();
+  document.querySelectorAll("[data-say]").forEach(translate);
+  for (const element of document.querySelectorAll("[data-label]")) {
+    element.setAttribute("aria-label", say(element.dataset.label));
+  }
+  byId("place").textContent = settings.room ? roomName(settings.room) : "Artglance";
+  drawMenu();
+}

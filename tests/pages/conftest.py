@@ -1,0 +1,112 @@
+"""A real Chromium, whose camera shows what the test chooses."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.pages.scenes import Camera, hang
+from tests.serving import Server
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+# A name that leads to the test's own server, but that browsers do not trust as they do loopback.
+INSECURE_HOST = (
+    "--host-resolver-rules=MAP museum.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+)
+AXE = Path(__file__).parents[2] / ".venv/node_modules/axe-core/axe.min.js"
+
+expect.set_options(timeout=15_000)
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def camera_file(tmp_path_factory):
+    return tmp_path_factory.mktemp("camera") / "camera.y4m"
+
+
+@pytest.fixture
+def camera(camera_file):
+    return Camera(camera_file)
+
+
+# Playwright keeps an event loop running, which must not outlive these tests.
+@pytest.fixture(scope="module")
+def browser(camera_file):
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        missing("needs chromium on PATH")
+    fake_camera = [
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-video-capture={camera_file}",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=path, args=[*QUIET, INSECURE_HOST, *fake_camera]
+        )
+
+
+@pytest.fixture
+def device(browser, camera):
+    """Makes a page on a new device. A script error or a breach of the CSP fails the test."""
+    contexts, faults = [], []
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            faults.append(message.text)
+
+    def make(**options):
+        context = browser.new_context(**{"permissions": ["camera"], "locale": "en-GB", **options})
+        contexts.append(context)
+        context.set_default_timeout(15_000)
+        context.on("console", note)
+        context.on("weberror", lambda error: faults.append(error.error.stack))
+        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        return context.new_page()
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def audit():
+    """Checks the page as it stands with axe-core."""
+
+    def check(page):
+        if not AXE.exists():
+            missing("needs axe-core: npm install --prefix .venv axe-core")
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text(encoding="utf-8"))
+        violations = page.evaluate(
+            """async () => {
+                document.getAnimations().forEach((animation) => animation.finish());
+                const options = { preload: false, resultTypes: ["violations"] };
+                const { violations } = await axe.run(options);
+                return violations.map((v) => [v.impact, v.id, v.nodes.map((node) => node.html)]);
+            }"""
+        )
+        assert violations == []
+
+    return check
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    """A museum with three paintings in room 1 and one in room 2."""
+    with Server(tmp_path_factory.mktemp("museum"), "--public") as server:
+        for seed, room in enumerate("1112"):
+            hang(server, seed, room=room)
+        yield server
