@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -55,6 +56,8 @@ class Bundle:
         cursor, rooms = meta.get("cursor"), meta.get("rooms")
         if not (is_text(cursor) and is_texts(rooms) and "collection" in meta):
             raise FormatError("The bundle is damaged: its header is incomplete.")
+        if not all(map(_is_finite, arrays.values())):
+            raise FormatError("The bundle is damaged: some of its numbers are not finite.")
         collection = Collection.from_arrays(meta["collection"], arrays)
         paintings = list(collection.paintings.values())
         for painting in paintings:
@@ -88,6 +91,21 @@ def make_thumbnail(pixels: Image) -> bytes:
     return jpeg
 
 
+def may_replace(path: Path) -> bool:
+    """Whether writing a bundle there would lose nothing else, such as a mistyped photo."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        return arrayfile.MAGIC.startswith(file.read(len(arrayfile.MAGIC)))
+
+
+def normal_rooms(rooms: Iterable[str]) -> tuple[str, ...]:
+    """Rooms as a bundle records them, however they were typed."""
+    names = [rooms] if isinstance(rooms, str) else rooms
+    texts = (name.strip().encode(errors="replace").decode() for name in names)
+    return tuple(sorted({unicodedata.normalize("NFC", text) for text in texts} - {""}))
+
+
 def by_picture(paintings: Iterable[Painting], thumbnails: Iterable[Blob]) -> dict[str, Blob]:
     pairs = zip(paintings, thumbnails, strict=True)
     return {painting.picture: jpeg for painting, jpeg in pairs if painting.picture and jpeg}
@@ -109,6 +127,14 @@ def split(arrays: arrayfile.Arrays, name: str, count: int) -> list[memoryview]:
     if edges != sorted(edges) or (edges[0], edges[-1]) != (0, len(data)):
         raise FormatError(f"The bundle is damaged: its array `{name}_starts` does not fit.")
     return [view[first:last] for first, last in pairwise(edges)]
+
+
+def _is_finite(array: Array) -> bool:
+    if array.dtype != np.float16:
+        return array.dtype.kind != "f" or bool(np.isfinite(array).all())
+    # By their bits, since NumPy is slow with halves: infinities and NaNs are the largest of a sign.
+    positive, negative = (array.view(bits).max(initial=0) for bits in (np.int16, np.uint16))
+    return bool(positive < 0x7C00 and negative < 0xFC00)
 
 
 def is_text(value: Any) -> bool:

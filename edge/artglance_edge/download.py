@@ -1,0 +1,168 @@
+"""Fetch a bundle or a delta over a network that stalls and drops, resuming where it broke."""
+
+from __future__ import annotations
+
+import glob
+import hashlib
+import logging
+import random
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from artglance.arrayfile import MAGIC
+from artglance_edge.errors import SyncError
+
+log = logging.getLogger(__name__)
+
+_TRY_AGAIN = {408, 429, 500, 502, 503, 504}
+_LONGEST_WAIT = 30
+_UNTAGGED = "untagged"  # a proxy dropped the ETag, so there is nothing to resume against
+
+
+@dataclass(frozen=True)
+class Patience:
+    timeout: float = 10
+    """Seconds of silence after which a connection is given up."""
+    retries: int = 4
+    """Further attempts in a row that gain nothing. One that gains bytes starts the count anew."""
+    first_wait: float = 0.5
+    """Seconds before the first retry. Each later one waits twice as long."""
+
+
+class StaleCursorError(SyncError):
+    """The server cannot say what differs from this bundle, so a whole one is needed."""
+
+
+class _BrokenError(Exception):
+    """A failure that another attempt may get past."""
+
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Downloader:
+    """What has arrived is kept beside the bundle, under the server's tag for its content."""
+
+    def __init__(self, client: httpx.Client, bundle: Path) -> None:
+        self._client, self._folder, self._prefix = client, bundle.parent, f".{bundle.name}."
+        self.received = 0
+        """Bytes of bundles and deltas so far."""
+
+    def fetch(self, route: str, query: dict[str, Any], patience: Patience) -> Path | None:
+        """The whole reply in a file, or None if the server has nothing to send."""
+        failures, furthest = 0, self._held()[1]
+        while True:
+            try:
+                return self._attempt(route, query, patience.timeout)
+            except (httpx.RequestError, _BrokenError) as error:
+                size, cause = self._held()[1], _describe(error)
+                failures = 0 if size > furthest else failures + 1
+                furthest = max(size, furthest)
+                if failures > patience.retries:
+                    raise SyncError(
+                        f"{cause} Check the address and the network, then sync again: "
+                        "it will go on from where it stopped."
+                    ) from None
+                wait = patience.first_wait * 2 ** max(failures - 1, 0)
+                wait = min(max(wait, getattr(error, "wait", 0)), _LONGEST_WAIT)
+                log.warning("%s Trying again.", cause)
+                time.sleep(wait * random.uniform(1, 1.3))  # a rack of devices must not keep step
+
+    def discard(self) -> None:
+        for file in self._files():
+            file.unlink()
+
+    def _files(self) -> list[Path]:
+        own = re.compile(re.escape(self._prefix) + r"\w+\.download")
+        found = self._folder.glob(f"{glob.escape(self._prefix)}*")
+        return [file for file in found if own.fullmatch(file.name)]
+
+    def _path(self, tag: str) -> Path:
+        return self._folder / f"{self._prefix}{tag}.download"
+
+    def _held(self) -> tuple[str, int]:
+        """The tag and size of a download that can be resumed."""
+        for file in self._files():
+            if (tag := file.name.split(".")[-2]) != _UNTAGGED:
+                return tag, file.stat().st_size
+        return "", 0
+
+    def _attempt(self, route: str, query: dict[str, Any], timeout: float) -> Path | None:
+        tag, size = self._held()
+        start = max(size - 1, 0)  # so that the range is never empty, even for a finished file
+        headers = {"Range": f"bytes={start}-", "If-Range": f'"{tag}"'} if start else {}
+        with self._client.stream("GET", route, params=query, headers=headers, timeout=timeout) as r:
+            if r.status_code == httpx.codes.NO_CONTENT:
+                return None
+            if r.status_code == httpx.codes.OK:
+                self.discard()
+                found = re.search(r"[0-9a-f]{32}", r.headers.get("ETag", ""))
+                tag, start = found[0] if found else _UNTAGGED, 0
+            elif not (start and r.status_code == httpx.codes.PARTIAL_CONTENT):
+                raise _refusal(r)
+            path = self._path(tag)
+            with path.open("ab") as file:
+                file.truncate(start)
+                for piece in r.iter_bytes():
+                    file.write(piece)
+                    self.received += len(piece)
+        self._check(path)
+        return path
+
+    def _check(self, path: Path) -> None:
+        """Tell damage on the way, which a retry cures, from a file that cannot be used."""
+        digest, left = hashlib.sha256(), path.stat().st_size - 32
+        with path.open("rb") as file:
+            ours = MAGIC.startswith(file.read(len(MAGIC)))
+            file.seek(0)
+            while left > 0:
+                digest.update(file.read(min(left, 1 << 20)))
+                left -= 1 << 20
+            intact = file.read() == digest.digest()
+        if not intact:
+            path.unlink()
+            raise _BrokenError(
+                "The download arrived damaged or cut short."
+                if ours
+                else "The reply is not from Artglance; it may be the Wi-Fi's sign-in page."
+            )
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, _BrokenError):
+        return str(error)
+    if isinstance(error, httpx.TimeoutException):
+        return "The server does not answer."
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        raise SyncError(
+            f"The server's certificate is not trusted ({error}). Check this device's clock, or "
+            "set SSL_CERT_FILE to the certificate of the authority that issued it."
+        ) from None
+    return f"The connection to the server failed ({error})."
+
+
+def _refusal(reply: httpx.Response) -> Exception:
+    status = reply.status_code
+    if reply.has_redirect_location:
+        return SyncError(f"The server redirects to {reply.headers['Location']}. Use that address.")
+    if status == httpx.codes.UNAUTHORIZED:
+        return SyncError("The key is missing, wrong or revoked. Set ARTGLANCE_KEY to an edge key.")
+    try:
+        reply.read()
+        message = str(reply.json()["error"]["message"])
+    except (ValueError, KeyError, TypeError):
+        message = f"The reply was {status} {reply.reason_phrase}."
+    if status == httpx.codes.GONE:
+        return StaleCursorError(message)
+    if status in _TRY_AGAIN:
+        seconds = reply.headers.get("Retry-After", "")
+        return _BrokenError(message, float(seconds) if seconds.isdecimal() else 0)
+    if status == httpx.codes.NOT_FOUND:
+        return SyncError("No Artglance server is at that address. Give its root, with no path.")
+    return SyncError(message)

@@ -1,0 +1,158 @@
+"""What a host app embeds: frames in, events and cards out."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from artglance.arrays import Array, Image
+from artglance.bundle import normal_rooms
+from artglance.painting import Painting
+from artglance.recognizer import Recognizer
+from artglance.results import Result
+from artglance_edge.attention import Attention, LiveOptions
+from artglance_edge.frames import Frame
+from artglance_edge.keeper import Keeper
+from artglance_edge.replies import reply
+
+_TAP_FRAMES = 3  # the tap itself shakes the camera, so the first frame may not do
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """The painting in view has changed, or a tap has been answered."""
+
+    painting: Painting | None
+    """In the visitor's language. None when there is no painting in view any more."""
+    thumbnail: bytes | None
+    """A JPEG file, unless the painting's rights forbid showing one."""
+    result: Result
+    languages: tuple[str, ...]
+    frame: int
+    """How many frames came before this one."""
+
+    @property
+    def language(self) -> str | None:
+        """The translation that `painting` is in, if any."""
+        matches = self.result.matches
+        return matches[0].painting.language_for(self.languages) if matches else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Shaped like the server's reply to POST /recognize."""
+        return {**reply(self.result, self.languages), "frame": self.frame}
+
+
+class Glasses:
+    """Call `see` from one thread. `tap` and `language` may be used from any."""
+
+    def __init__(
+        self,
+        bundle: Path | str,
+        *,
+        language: str = "",
+        tap_only: bool = False,
+        server: str = "",
+        key: str = "",
+        rooms: Iterable[str] = (),
+        name: str = "",
+        sync_seconds: float = 300,
+        options: LiveOptions | None = None,
+    ) -> None:
+        """With `server`, the bundle is synced in the background, and need not exist yet."""
+        self.language = language
+        """The visitor's, such as "it". The next frame brings the card in the new language."""
+        self._tap_only, self._tap_frames, self._frames = tap_only, 0, 0
+        self._shown: Event | None = None
+        self._attention = Attention(self._recognize, options or LiveOptions())
+        self.counts = self._attention.counts
+        """How many frames were recognized, tracked or skipped."""
+        syncer = None
+        if server:
+            from artglance_edge.syncing import check_address, sync
+
+            check_address(server, key)
+            syncer = partial(sync, server, bundle, key=key, rooms=normal_rooms(rooms), name=name)
+        self._keeper = Keeper(Path(bundle), syncer, sync_seconds)
+        self._bundle = self._keeper.bundle()
+
+    def see(self, frame: Frame | Image, at: float | None = None) -> Event | None:
+        """Take in a Frame, or RGB or grey pixels. Returns an event if the card should change.
+
+        `at` is the frame's time in seconds. Give it for a recording; it defaults to now.
+        """
+        frame = frame if isinstance(frame, Frame) else Frame.of(frame)
+        self._frames += 1
+        self._bundle = self._keeper.bundle()
+        if self._tap_frames:
+            result = self._recognize(frame)
+            self._tap_frames = 0 if result.matches else self._tap_frames - 1
+            if not self._tap_frames:
+                self._attention.adopt(result, frame, at)
+                return self._show(result)
+        if self._tap_only:
+            held = self._shown.result if self._shown else None
+        else:
+            self._attention.update(frame, at)
+            held = self._attention.result
+        return self._changed(held, frame)
+
+    def tap(self) -> None:
+        """Ask now. One of the next three frames brings an event, even if nothing is recognized."""
+        self._tap_frames = _TAP_FRAMES
+
+    @property
+    def outline(self) -> Array | None:
+        """The (4, 2) corners of the painting in view, as last tracked."""
+        return None if self._tap_only else self._attention.outline
+
+    def wait_for_bundle(self, seconds: float | None = None) -> bool:
+        return self._keeper.ready.wait(seconds)
+
+    def close(self) -> None:
+        self._keeper.close()
+
+    def __enter__(self) -> Glasses:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _recognize(self, frame: Frame) -> Result:
+        return Recognizer(self._bundle.collection).recognize(frame.pixels())
+
+    def _changed(self, held: Result | None, frame: Frame) -> Event | None:
+        """An event if the card is out of date: for another painting, or edited or withdrawn."""
+        shown = self._shown.result.matches if self._shown else ()
+        before = shown[0].painting if shown else None
+        now = None
+        if held and held.matches:
+            now = self._bundle.collection.paintings.get(held.matches[0].painting.id)
+            if not (now and now.on_view(datetime.date.today().isoformat())):
+                now = None
+                self._attention.forget()
+        if now == before and (not now or (self._shown and self._shown.languages == self._spoken())):
+            return None
+        revision = self._bundle.collection.revision
+        if held and now:
+            outline = held.matches[0].outline if self.outline is None else self.outline
+            match = replace(held.matches[0], painting=now, outline=outline)
+            return self._show(replace(held, matches=(match,), revision=revision))
+        return self._show(Result((), (), None, frame.width, frame.height, revision, {}))
+
+    def _spoken(self) -> tuple[str, ...]:
+        return (self.language.replace("_", "-"),)
+
+    def _show(self, result: Result) -> Event:
+        painting, languages = result.matches[0].painting if result.matches else None, self._spoken()
+        self._shown = Event(
+            painting and painting.in_language(languages),
+            self._bundle.thumbnail(painting) if painting else None,
+            result,
+            languages,
+            self._frames - 1,
+        )
+        return self._shown

@@ -1,0 +1,180 @@
+"""Bring a bundle up to date. Whenever it is interrupted, the file is the old one or the new one."""
+
+from __future__ import annotations
+
+import fcntl
+import logging
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import httpx
+
+from artglance.bundle import Bundle, may_replace, normal_rooms
+from artglance.delta import Delta
+from artglance.errors import FormatError
+from artglance_edge.download import Downloader, Patience, StaleCursorError
+from artglance_edge.errors import SyncError
+
+log = logging.getLogger(__name__)
+
+Outcome = Literal["unchanged", "updated", "replaced"]
+_CONFIRMATIONS = 2  # a catalogue that is being imported never stops changing
+
+
+@dataclass(frozen=True)
+class Report:
+    outcome: Outcome
+    revision: int
+    paintings: int
+    rooms: tuple[str, ...]
+    received: int
+    """Bytes of bundles and deltas."""
+
+    @classmethod
+    def of(cls, outcome: Outcome, bundle: Bundle, received: int) -> Report:
+        collection = bundle.collection
+        return cls(outcome, collection.revision, len(collection), bundle.rooms, received)
+
+
+def sync(
+    url: str,
+    bundle: Path | str,
+    *,
+    key: str = "",
+    rooms: Iterable[str] = (),
+    name: str = "",
+    patience: Patience | None = None,
+) -> Report:
+    """Make `bundle` hold what the server has now, in `rooms` or else in all.
+
+    The server lists the device under `name`, or else under its key's name.
+    """
+    patience = patience or Patience()
+    with _client(url, key) as client, _guarded(Path(bundle)) as path:
+        run = _Run(path, Downloader(client, path), normal_rooms(rooms), name)
+        outcome = run.step(patience)
+        # Ask again: the server lists a device as synced only once it has seen it up to date.
+        with suppress(SyncError):
+            for _ in range(0 if outcome == "unchanged" else _CONFIRMATIONS):
+                if run.step(Patience(patience.timeout, 0, patience.first_wait)) == "unchanged":
+                    break
+        assert run.bundle
+        return Report.of(outcome, run.bundle, run.downloader.received)
+
+
+def install(source: Path, bundle: Path) -> Report:
+    """Put a bundle that came on a USB stick in place, as safely as a sync does."""
+    with _guarded(bundle) as path, _staging(path) as staged:
+        Bundle.open(source)
+        shutil.copyfile(source, staged)
+        return Report.of("replaced", _swap(staged, path), path.stat().st_size)
+
+
+class _Run:
+    def __init__(self, path: Path, downloader: Downloader, rooms: tuple[str, ...], name: str):
+        self._path, self._rooms, self._name = path, rooms, name
+        self.downloader = downloader
+        self.bundle: Bundle | None = None
+        try:
+            self.bundle = Bundle.open(path)
+        except FormatError as error:
+            if path.exists():
+                log.warning("Fetching a whole bundle. %s", error)
+
+    def step(self, patience: Patience) -> Outcome:
+        following = self.bundle if self.bundle and self.bundle.rooms == self._rooms else None
+        if following:
+            try:
+                return self._update(following, patience)
+            except (StaleCursorError, FormatError) as error:
+                log.warning("Fetching a whole bundle. %s", error)
+        # A room that is empty at the first sync is a slip of the finger; later, it is a rehang.
+        query = {"room": self._rooms, "allow_empty": bool(following)}
+        if not (file := self.downloader.fetch("bundle", query, patience)):
+            raise SyncError("The server sent no bundle. Check that the address is Artglance's.")
+        try:
+            self.bundle = _swap(file, self._path)
+        except FormatError as error:  # the download stays, so that trying again costs nothing
+            raise SyncError(f"The server's bundle cannot be used here. {error}") from None
+        return "replaced"
+
+    def _update(self, old: Bundle, patience: Patience) -> Outcome:
+        query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
+        query |= {"device": self._name} if self._name else {}
+        if file := self.downloader.fetch("sync", {**query, "room": self._rooms}, patience):
+            new = Delta.from_bytes(file.read_bytes()).apply(old)
+            with _staging(self._path) as staged:
+                with staged.open("wb") as out:
+                    out.writelines(new.chunks())
+                self.bundle = _swap(staged, self._path)
+        self.downloader.discard()
+        return "updated" if file else "unchanged"
+
+
+def _swap(staged: Path, path: Path) -> Bundle:
+    """Only a file that opens, and is safely on the disk, takes the old one's place."""
+    bundle = Bundle.open(staged)
+    with staged.open("rb") as file:
+        os.fsync(file.fileno())
+    with suppress(OSError):  # there may be no old one, and FAT has no modes
+        shutil.copymode(path, staged)
+    staged.replace(path)
+    return bundle
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".{path.name}.{suffix}")
+
+
+@contextmanager
+def _staging(path: Path) -> Iterator[Path]:
+    try:
+        yield _beside(path, "next")
+    finally:
+        _beside(path, "next").unlink(missing_ok=True)
+
+
+@contextmanager
+def _guarded(path: Path) -> Iterator[Path]:
+    """Take the sole right to change a bundle, and explain what the disk refuses."""
+    try:
+        path = path.resolve()
+        # Where there has been a sync before, an unrecognizable file is a bundle gone bad.
+        if not (_beside(path, "lock").exists() or may_replace(path)):
+            raise SyncError(f"{path} is not a bundle. Name another file, or delete it.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _beside(path, "lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            _beside(path, "next").unlink(missing_ok=True)  # from a run that was killed
+            yield path
+    except OSError as error:
+        raise SyncError(
+            f"{path} cannot be written: {error.strerror}. "
+            "It must be a file in a writable folder, with room for a second copy."
+        ) from None
+
+
+def check_address(url: str, key: str) -> None:
+    """Refuse at once what no retry could cure."""
+    if not (key.isascii() and key.strip().isprintable()):
+        raise SyncError("The key holds characters that no key has. Copy it again.")
+    with suppress(httpx.InvalidURL, UnicodeError):
+        address = httpx.URL(url)
+        if address.scheme in ("http", "https") and address.host and (address.port or 0) < 65536:
+            return
+    raise SyncError(f"{url!r} is not a server's address. Give one like http://museum:8000.")
+
+
+def _client(url: str, key: str) -> httpx.Client:
+    check_address(url, key)
+    headers = {"Accept-Encoding": "identity"}  # ranges count the file's own bytes
+    headers |= {"Authorization": f"Bearer {key.strip()}"} if key.strip() else {}
+    try:
+        return httpx.Client(base_url=url, headers=headers)
+    except OSError as error:
+        raise SyncError(f"SSL_CERT_FILE cannot be used ({error}). Name a PEM file.") from None
