@@ -113,6 +113,8 @@ class Index:
         self._unsaved = False
         try:
             with self._file_lock:
+                for leftover in self._folder.glob(".*.partial"):  # of a process that was killed
+                    leftover.unlink()
                 cache.save(snapshot.collection, self._folder, {"cursor": snapshot.head.cursor})
         except OSError as error:
             log.warning("The index cache was not saved, so starting will be slower: %s", error)

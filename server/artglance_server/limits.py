@@ -7,6 +7,7 @@ PHOTO_PIXELS = 210_000_000
 PUBLIC_PHOTO_PIXELS = 52_000_000  # for callers with no key
 REFERENCE_BYTES = 768 * MB  # a 12,000x9,000 scan as plain 16-bit TIFF is 618 MB
 REFERENCE_PIXELS = 400_000_000
+UNSTATED_BYTES = 128 * MB  # with no Content-Length, a body can be refused only by reading it
 JSON_BYTES = 1 * MB
 UPLOAD_MEMORY = 256 * MB  # all the photos that one worker holds at once
 UPLOAD_STALL_SECONDS = 30

@@ -70,6 +70,9 @@ class Guard:
             received += len(message.get("body", b""))
             more = message.get("more_body", False)
             self._check_size(received)
+            if received > limits.UNSTATED_BYTES and b"content-length" not in headers:
+                most = limits.UNSTATED_BYTES // limits.MB
+                raise TooLargeError(f"An upload of over {most} MB must state its Content-Length.")
             return message
 
         await self.app(scope, limited, send)
@@ -105,6 +108,10 @@ class Observer:
             await self.app(scope, receive, watched)
         except ClientDisconnect:
             status = 499  # as proxies log it
+        except MemoryError:
+            log.error("A request ran out of memory.")
+            message = "The server has too little memory for that. Send a smaller image."
+            await reply_for(TooLargeError(message))(scope, receive, watched)
         except Exception:
             log.exception("A request failed.")
             if status:

@@ -12,6 +12,7 @@ class Tally:
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
         self._lock = threading.Lock()
+        self._flushing = threading.Lock()
         self._matches: Counter[tuple[datetime.date, str]] = Counter()
         self._misses: Counter[tuple[datetime.date, str]] = Counter()
 
@@ -24,6 +25,10 @@ class Tally:
 
     def flush(self) -> None:
         """Add to the stored counts. If that fails they are kept for the next time."""
+        with self._flushing:  # a second caller must not read before the first has written
+            self._flush()
+
+    def _flush(self) -> None:
         with self._lock:
             matches, misses = self._matches, self._misses
             self._matches, self._misses = Counter(), Counter()
