@@ -64,7 +64,7 @@ def group_labels(lines: Sequence[Line]) -> list[Label]:
     reaches = [_reach(line.outline) for line in lines]
     touching = [[cv2.intersectConvexConvex(a, b)[0] > 0 for a in reaches] for b in reaches]
     count, numbers = connected_components(np.array(touching), directed=False)
-    groups = [[lines[at] for at in np.flatnonzero(numbers == n)] for n in range(count)]
+    groups = [[lines[at] for at in np.flatnonzero(numbers == n).tolist()] for n in range(count)]
     return [Label(_in_reading_order(group)) for group in groups]
 
 

@@ -1,0 +1,32 @@
+"""Read what is written in each new reference, so that search can find it."""
+
+from artglance.collection import Collection
+from artglance.errors import ImageError
+from artglance.images import decode_image
+from artglance_server import text
+from artglance_server.errors import NotFoundError
+from artglance_server.store import Store
+
+_MIN_CONFIDENCE = 0.8  # a doubtful reading would only bring wrong paintings into results
+_MIN_CHARACTERS = 3
+
+
+def step(store: Store, collection: Collection) -> bool:
+    # Without the extra, references stay unread, and are read once it is installed.
+    for reference in store.unread(1) if text.installed() else ():
+        store.set_words(reference.key, _words_in(store, reference.key))
+        return True
+    return False
+
+
+def _words_in(store: Store, key: str) -> str:
+    from artglance_server.text.lines import group_labels
+    from artglance_server.text.reading import read_text
+
+    try:
+        picture = decode_image(store.master(key))
+    except (NotFoundError, ImageError):
+        return ""
+    lines = [line for line in read_text(picture) if line.confidence >= _MIN_CONFIDENCE]
+    words = " ".join(line.text for label in group_labels(lines) for line in label.lines)
+    return words if len(words) >= _MIN_CHARACTERS else ""
