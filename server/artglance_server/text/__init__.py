@@ -1,6 +1,6 @@
 """Reading wall labels, and searching the catalogue by its words.
 
-    photo -> regions -> strips -> lines -> labels -> naming -> weighing -> the answer
+    photo -> regions -> strips -> lines -> naming -> weighing -> the answer
     store -> index -> searching, and the candidates for naming
 
 Only reading needs the optional extra `text`. Importing this package loads none of it.
@@ -9,7 +9,6 @@ Only reading needs the optional extra `text`. Importing this package loads none 
 from importlib.util import find_spec
 
 from artglance_server.errors import InvalidError
-
 
 MAX_QUERY = 200  # characters
 

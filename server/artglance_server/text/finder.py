@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from artglance.collection import Collection
 from artglance.options import Find
 from artglance.photo import Photo
-from artglance.recognizer import Recognizer
 from artglance.results import Result
 from artglance_server.errors import UnavailableError
 from artglance_server.store import Store
@@ -19,8 +18,6 @@ from artglance_server.text.index import WordIndex, admitting
 
 if TYPE_CHECKING:
     from artglance_server.service import Service
-
-_PHOTO_SIDE = 4096  # small print is lost below a phone's full size
 
 
 class Finder:
@@ -64,26 +61,11 @@ class Finder:
     ) -> tuple[Result, list[dict[str, Any]]]:
         """`result` in the light of the photo's labels, and the lines that were read."""
         require_extra()
-        from artglance_server.text import lines, naming, reading, weighing
+        from artglance_server.text.labels import with_labels
 
         start = perf_counter()
-        image = photo.rgb(_PHOTO_SIDE)
-        scale = photo.width / image.shape[1]
-        labels = lines.group_labels([line.scaled(scale) for line in reading.read_text(image)])
-        admits = admitting(rooms, on_view=True)
-        namings = []
-        for label in labels:
-            wording = naming.Wording([line.text for line in label.lines])
-            scores = naming.name_paintings(wording, self.index(), admits, collection.paintings)
-            namings.append(weighing.Naming(label, scores))
-        result = weighing.settle_look_alikes(
-            result,
-            namings,
-            photo,
-            find,
-            lambda: Recognizer(collection).recognize(photo, "all", rooms),
-        )
-        result = weighing.suggest(result, namings, collection.paintings)
+        index = self.index()
+        result, labels = with_labels(result, photo, collection, find, rooms, index, self._store)
         timings = {**result.timings_ms, "text": round(1000 * (perf_counter() - start), 2)}
         text = [line.to_dict() for label in labels for line in label.lines]
         return replace(result, timings_ms=timings), text

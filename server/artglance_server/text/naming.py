@@ -78,9 +78,8 @@ def name_paintings(
 
 def score(wording: Wording, painting: Painting) -> float:
     """About the number of letters that agree, or 0 if chance could explain them."""
-    versions = [vars(painting), *painting.translations.values()]
-    title = max(_fit(wording, version.get("title", "")) for version in versions)
-    artist = max(_fit(wording, _without_life(version.get("artist", ""))) for version in versions)
+    title = _best_fit(wording, versions_of(painting, "title"))
+    artist = _best_fit(wording, [_without_life(name) for name in versions_of(painting, "artist")])
     number = id_form(painting.id)
     numbered = wording.numbers.get(number)
     telling = (
@@ -95,6 +94,16 @@ def score(wording: Wording, painting: Painting) -> float:
     )
     by_number = 0 if numbered is None else len(number) + 20 * numbered
     return title.score + artist.score + by_number if telling else 0
+
+
+def versions_of(painting: Painting, field: str) -> list[str]:
+    """A field's text in each language that has it."""
+    versions = [vars(painting), *painting.translations.values()]
+    return [version[field] for version in versions if version.get(field)]
+
+
+def _best_fit(wording: Wording, versions: list[str]) -> Fit:
+    return max((_fit(wording, text) for text in versions), default=Fit(0, 0))
 
 
 def _fit(wording: Wording, field: str) -> Fit:
