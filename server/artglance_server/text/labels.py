@@ -15,7 +15,7 @@ from artglance_server.errors import UnavailableError
 from artglance_server.store import Store
 from artglance_server.text import monochromes, weighing
 from artglance_server.text.index import WordIndex, admitting
-from artglance_server.text.lines import Label, group_labels
+from artglance_server.text.lines import Label, Outline, group_labels
 from artglance_server.text.monochromes import Patch
 from artglance_server.text.naming import Wording, name_paintings
 from artglance_server.text.reading import read_text
@@ -43,23 +43,26 @@ def with_labels(
         for wording in [Wording([line.text for line in label.lines])]
     ]
     if any(naming.scores for naming in namings) and (find == "all" or not result.matches):
-        patches = [
-            patch._replace(outline=patch.outline * scale)
-            for patch in monochromes.find_patches(image)
-            if not any(same_place(patch.outline, label.outline / scale) for label in labels)
-        ]
         ties = weighing.ties_in(result)
-        taken = [match.outline for match in result.matches] + [tie[0].outline for tie in ties]
-        free = [p for p in patches if not any(same_place(p.outline, other) for other in taken)]
-        ties += _plain_ties(free, namings, collection, store)
+        taken = _occupied(result) + [label.outline for label in labels]
+        patches = [
+            Patch(outline * scale, colour)
+            for outline, colour in monochromes.find_patches(image)
+            if not any(same_place(outline * scale, other) for other in taken)
+        ]
+        ties += _plain_ties(patches, namings, collection, store)
         if ties:
-            view = (
-                result if find == "all" else Recognizer(collection).recognize(photo, "all", rooms)
-            )
-            in_view = [match.outline for match in view.matches] + [p.outline for p in free]
-            in_view += [tie[0].outline for tie in weighing.ties_in(view)]
+            # The label may be a neighbour's, and the search for the main painting stops early.
+            everything = Recognizer(collection).recognize(photo, "all", rooms)
+            in_view = _occupied(everything) + [patch.outline for patch in patches]
             result = weighing.settle(result, ties, namings, in_view, photo, find)
     return weighing.suggest(result, namings, collection.paintings), labels
+
+
+def _occupied(result: Result) -> list[Outline]:
+    """Where the pixels show that some painting hangs."""
+    unnamed = (each.evidence for each in result.suggestions if each.reason != "near_miss")
+    return [match.outline for match in (*result.matches, *unnamed) if match]
 
 
 def _plain_ties(

@@ -1,0 +1,89 @@
+"""Labels and pixels together, from a photo to the answer."""
+
+import pytest
+
+from artglance.images import encode_jpeg, fit
+from artglance.painter import paint
+from artglance.photo import Photo
+from artglance_server import recognizing
+from artglance_server.index import load_collection
+from artglance_server.preparing import prepare_pixels
+from tests.server.text.walls import beside, label, monochrome, wall
+
+pytest.importorskip("onnxruntime", reason="needs the extra `text`")
+
+PRINT = paint(5)
+WORKS = {
+    "blue1": (monochrome(1), "Blue No. 1", "Ada Lind"),
+    "blue2": (monochrome(2), "Blue No. 2", "Ada Lind"),
+    "first": (PRINT, "Harbour, first state", "Bo Marsh"),
+    "second": (PRINT, "Harbour, second state", "Bo Marsh"),
+    "garden": (paint(1), "Winter Garden", "Clara Voss"),
+    "orchard": (paint(2), "The Orchard", "Dirk Hals"),
+}
+
+
+@pytest.fixture(scope="module")
+def answer(catalogue):
+    for painting_id, (picture, title, artist) in WORKS.items():
+        catalogue.add(painting_id, prepare_pixels(picture, "default"), title=title, artist=artist)
+    collection = load_collection(catalogue.store)
+
+    def answer(photo, find="main"):
+        read = catalogue.finder.read_label
+        result = recognizing.recognize(collection, Photo(photo), find, (), read).result
+        suggested = {each.painting.id: each.reason for each in result.suggestions}
+        kept = {each: reason for each, reason in suggested.items() if reason != "near_miss"}
+        return [match.painting.id for match in result.matches], kept
+
+    return answer
+
+
+@pytest.mark.parametrize("painting_id", ["blue1", "blue2", "first", "second"])
+def test_a_label_chooses_between_look_alikes(answer, painting_id):
+    picture, title, artist = WORKS[painting_id]
+    assert answer(beside(picture, artist, title, turn=0.05)) == ([painting_id], {})
+
+
+def test_a_label_that_fits_both_chooses_neither(answer):
+    assert answer(beside(PRINT, "Bo Marsh")) == (
+        [],
+        {"first": "look_alike", "second": "look_alike"},
+    )
+    assert answer(beside(monochrome(1), "Ada Lind")) == ([], {"blue1": "label", "blue2": "label"})
+
+
+@pytest.mark.parametrize("picture", [paint(77), monochrome(1, (170, 30, 30)), monochrome(1)[:150]])
+def test_a_label_alone_only_suggests(answer, picture):
+    matches, suggested = answer(beside(picture, "Ada Lind", "Blue No. 1"))
+    assert (matches, next(iter(suggested.items()))) == ([], ("blue1", "label"))
+
+
+def test_a_label_never_overrides_the_pixels(answer):
+    photo = beside(paint(1), "Dirk Hals", "The Orchard")
+    assert answer(photo) == (["garden"], {"orchard": "label"})
+
+
+def hung(*things):
+    return encode_jpeg(wall(*things))
+
+
+def test_a_neighbours_label_does_not_choose(answer):
+    card = label("Bo Marsh", "Harbour, second state")
+    small = fit(PRINT, 300)
+    photo = hung((small, 490, 200), (card, 1050, 520), (small, 970, 200))
+    assert answer(photo)[0] == []
+
+
+def test_each_of_two_monochromes_takes_its_own_label(answer):
+    blue = fit(monochrome(1), 380)
+    one, two = label("Ada Lind", "Blue No. 1"), label("Ada Lind", "Blue No. 2")
+    photo = hung((blue, 420, 120), (two, 520, 520), (blue, 900, 120), (one, 1000, 520))
+    assert answer(photo)[0] == ["blue2"]
+    assert answer(photo, "all")[0] == ["blue2", "blue1"]
+
+
+def test_a_label_midway_between_two_monochromes_is_neither_ones(answer):
+    blue, card = fit(monochrome(1), 380), label("Ada Lind", "Blue No. 1")
+    photo = hung((blue, 380, 120), (card, 750, 400), (blue, 900, 120))
+    assert answer(photo, "all")[0] == []
