@@ -1,12 +1,15 @@
 """Recognition helped by labels, from the matcher's result to the reply."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from artglance import verdict
+from artglance.arrays import Image
 from artglance.collection import Collection
-from artglance.images import decode_image
+from artglance.images import decode_image, to_grey
 from artglance.options import Find
 from artglance.photo import Photo
 from artglance.recognizer import Recognizer
@@ -22,6 +25,7 @@ from artglance_server.text.reading import read_text
 from artglance_server.text.weighing import Naming, Tie, same_place
 
 _PHOTO_SIDE = 4096  # small print is lost below a phone's full size
+_MAX_LOOKS = 4
 
 
 def with_labels(
@@ -43,26 +47,49 @@ def with_labels(
         for wording in [Wording([line.text for line in label.lines])]
     ]
     if any(naming.scores for naming in namings) and (find == "all" or not result.matches):
-        ties = weighing.ties_in(result)
-        taken = _occupied(result) + [label.outline for label in labels]
+        taken = [*_occupied(result), *(label.outline for label in labels)]
         patches = [
             Patch(outline * scale, colour)
             for outline, colour in monochromes.find_patches(image)
             if not any(same_place(outline * scale, other) for other in taken)
         ]
-        ties += _plain_ties(patches, namings, collection, store)
+        ties = weighing.ties_in(result) + _plain_ties(patches, namings, collection, store)
         if ties:
-            # The label may be a neighbour's, and the search for the main painting stops early.
-            everything = Recognizer(collection).recognize(photo, "all", rooms)
-            in_view = _occupied(everything) + [patch.outline for patch in patches]
-            result = weighing.settle(result, ties, namings, in_view, photo, find)
+            around, more_ties = _look_around(image, scale, result, collection, rooms)
+            in_view = around + [patch.outline for patch in patches]
+            result = weighing.settle(result, ties + more_ties, namings, in_view, photo, find)
     return weighing.suggest(result, namings, collection.paintings), labels
+
+
+def _look_around(
+    image: Image, scale: float, result: Result, collection: Collection, rooms: Sequence[str]
+) -> tuple[list[Outline], list[Tie]]:
+    """Everything that hangs in view and may own a label, and the ties that `result` lacks.
+
+    A result has each painting once, but look-alikes often hang side by side. So whatever has been
+    found is painted over before the next look.
+    """
+    grey, outlines = to_grey(image), _occupied(result)
+    ties: list[Tie] = []
+    for _ in range(_MAX_LOOKS):
+        for outline in outlines:
+            cv2.fillConvexPoly(grey, (outline / scale).round().astype(np.int32), 128)
+        more = Recognizer(collection).recognize(grey, "all", rooms)
+        if not _occupied(more):
+            break
+        outlines += [outline * scale for outline in _occupied(more)]
+        ties += [[_scaled(match, scale) for match in tie] for tie in weighing.ties_in(more)]
+    return outlines, ties
 
 
 def _occupied(result: Result) -> list[Outline]:
     """Where the pixels show that some painting hangs."""
     unnamed = (each.evidence for each in result.suggestions if each.reason != "near_miss")
     return [match.outline for match in (*result.matches, *unnamed) if match]
+
+
+def _scaled(match: Match, scale: float) -> Match:
+    return replace(match, outline=match.outline * scale, pairs=match.pairs * [[1], [scale]])
 
 
 def _plain_ties(

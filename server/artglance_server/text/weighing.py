@@ -4,9 +4,9 @@ A label never names a painting by itself, because it often belongs to the neighb
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from artglance.options import Find
 from artglance.painting import Painting
 from artglance.photo import Photo
 from artglance.results import Match, Result, Suggestion
-from artglance_server.text.lines import Label, Outline, size_of
+from artglance_server.text.lines import Label, Outline, points_of, size_of
 from artglance_server.text.naming import Wording
 from artglance_server.text.telling import tells_apart
 
@@ -33,6 +33,15 @@ class Naming(NamedTuple):
     label: Label
     scores: dict[str, float]
     """The paintings that it may be about, by id."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabelSuggestion(Suggestion):
+    label: Label
+
+    def to_dict(self) -> dict[str, Any]:
+        """With the label's outline, which a kiosk follows from frame to frame."""
+        return {**super().to_dict(), "outline": points_of(self.label.outline)}
 
 
 def ties_in(result: Result) -> list[Tie]:
@@ -95,7 +104,7 @@ def suggest(result: Result, namings: Sequence[Naming], paintings: Mapping[str, P
         ids = sorted(scores, key=lambda each: (-scores[each], each not in glimpsed))
         # The label of a painting that was matched says nothing for its artist's other works.
         if all(scores.get(each, 0) < 0.9 * max(scores.values(), default=1) for each in named):
-            queues.append([Suggestion(paintings[it], "label", outline=label.outline) for it in ids])
+            queues.append([LabelSuggestion(paintings[it], "label", label=label) for it in ids])
     read = [each for turn in zip_longest(*queues) for each in turn if each]
 
     # An artist's name fits many works, and must not push out those that the pixels support.

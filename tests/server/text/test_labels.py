@@ -75,6 +75,14 @@ def test_a_neighbours_label_does_not_choose(answer):
     assert answer(photo)[0] == []
 
 
+def test_each_of_two_prints_takes_its_own_label(answer):
+    small = fit(PRINT, 300)
+    one, two = (label("Bo Marsh", f"Harbour, {nth} state") for nth in ("first", "second"))
+    below = 220 + len(small)
+    photo = hung((small, 490, 200), (two, 520, below), (small, 950, 200), (one, 980, below))
+    assert answer(photo, "all")[0] == ["second", "first"]
+
+
 def test_each_of_two_monochromes_takes_its_own_label(answer):
     blue = fit(monochrome(1), 380)
     one, two = label("Ada Lind", "Blue No. 1"), label("Ada Lind", "Blue No. 2")

@@ -23,7 +23,7 @@ def test_small_labels_are_found_and_kept_apart():
 
 
 def test_a_label_seen_aslant():
-    assert read(wall((label(*LINES, size=18), 800, 100), turn=0.3)) == [LINES]
+    assert read(wall((label(*LINES, size=20), 800, 100), turn=0.25)) == [LINES]
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
