@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import struct
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -34,6 +35,8 @@ _NEAR_ENOUGH = 0.9
 
 # Museum scans pass Pillow's own limit; open_image applies ours before any pixel is decoded.
 PIL.Image.MAX_IMAGE_PIXELS = None
+# Odd metadata is common and harmless, and the warning does not even name the file.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
 
 @contextmanager
@@ -42,7 +45,7 @@ def decoding() -> Iterator[None]:
     try:
         yield
     except PIL.UnidentifiedImageError:
-        raise ImageError(f"This is not an image. Send {FORMATS}.") from None
+        raise ImageError(f"This is not an image, or it is cut short. Send {FORMATS}.") from None
     except _DECODER_FAULTS as error:
         raise ImageError(f"The image cannot be read ({error}). Send it again, whole.") from None
 

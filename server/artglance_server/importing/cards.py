@@ -1,5 +1,6 @@
 """Turn one row's cells, or one manifest's labels, into a painting's fields."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -24,12 +25,20 @@ class Habits:
     dates: DateOrder | None
     ticks: bool
     """The on-view column never says no, so a blank is its no."""
+    fractions: frozenset[str]
+    """Columns of whole numbers that some program has written as 12.0."""
 
     @classmethod
     def of(cls, rows: Sequence[Cells], dates: DateOrder | None) -> "Habits":
         days: Iterable[str] = (row[name] for row in rows for name in DAYS if row.get(name))
         said = {flag_of(text) for text in {row.get("on_view", "") for row in rows}}
-        return cls(dates or order_of(days), True in said and False not in said)
+        fractions = frozenset(
+            name
+            for name in ("room", "date")
+            if all(re.fullmatch(r"(\d+\.0)?", row.get(name, "")) for row in rows)
+            if EXPORT_MARK not in next(iter(rows), {})
+        )
+        return cls(dates or order_of(days), True in said and False not in said, fractions)
 
 
 def fill_card(item: Item, cells: Cells, habits: Habits, listing: Listing) -> None:
@@ -41,6 +50,8 @@ def fill_card(item: Item, cells: Cells, habits: Habits, listing: Listing) -> Non
                 values[name] = read_day(text, habits.dates)
             elif name in FLAGS:
                 values[name] = bool(text) and read_flag(text)
+            elif name in habits.fractions:
+                values[name] = text.removesuffix(".0")
             elif name not in _NOT_VALUES:
                 values[name] = text
             elif name == "on_view":

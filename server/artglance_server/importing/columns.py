@@ -144,10 +144,4 @@ def map_columns(headings: Sequence[str], chosen: Mapping[str, str]) -> list[tupl
             name = EXTRA + (heading.removeprefix(EXTRA) or f"column {at + 1}")
             pairs.append((at, f"{name} ({at + 1})" if name in names else name))
             names.add(name)
-    # With only title_en and title_it, the first is what a visitor in any other language sees.
-    for at, name in sorted(pairs):
-        base = name.partition("@")[0]
-        if base in TRANSLATABLE and base not in names and base not in chosen:
-            pairs.append((at, base))
-            names.add(base)
     return sorted(pairs)

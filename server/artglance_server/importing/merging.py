@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from artglance_server.errors import InvalidError, NewerDataError
+from artglance.painting import TRANSLATABLE
+from artglance_server.errors import ConflictError, InvalidError, NewerDataError
 from artglance_server.fields import check_fields
 from artglance_server.importing.listing import Item, Values, blank, flatten, nest
 from artglance_server.limits import REFERENCES
@@ -101,6 +102,11 @@ def _plan_fields(change: Change, item: Item, overwrite: bool) -> None:
     theirs = item.values.copy()
     if item.whole:
         theirs = {name: blank(name) for name in memo.stated} | theirs
+    # With only title_en and title_it, the first also stands in for a title that it does not have.
+    for key, text in item.values.items():
+        name, at, _ = key.partition("@")
+        if at and name in TRANSLATABLE and ours.get(name, "") in ("", memo.values.get(key)):
+            theirs.setdefault(name, text)
     if change.before is None:
         theirs = item.defaults | theirs
     elif memo.missing:
@@ -163,6 +169,8 @@ def brief(value: str | bool) -> str:
 def apply(change: Change, writer: Writer) -> Memo:
     """Make a planned change. Returns the memo, with the keys of the new references."""
     fresh = [image.prepared for image in change.added.values() if image.prepared]
+    if len(fresh) < len(change.added):
+        raise ConflictError("its references changed during the import. Run that again.")
     fields = nest((change.before or {}) | change.values)
     if change.before is None:
         keys = writer.add(change.id, fields, fresh)

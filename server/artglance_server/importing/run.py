@@ -144,6 +144,9 @@ class Run:
                 record = writer.get(item.id) if writer else self.records.get(item.id)
                 if record is None and (item.id in self.records or not any(loaded.values())):
                     continue
+                stored = writer.recall(item.id) if writer and record else None
+                if stored and (newer := Memo.from_json(stored)) != self.memos.get(item.id):
+                    self.memos[item.id] = memo = newer  # another import has just been here
                 try:
                     change = plan(item, record, memo, loaded, overwrite=self.overwrite)
                     if writer:

@@ -111,7 +111,7 @@ def _id(cells: dict[str, str], images: list[str], has_column: bool) -> str:
         text = _as_path(images[0]).stem
     if not text:
         raise InvalidError("it has no id. Fill that in, or remove the row.")
-    return check_id(text)
+    return check_id(text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _check_numeric_id(item: Item, cells: dict[str, str], listing: Listing) -> None:

@@ -1,5 +1,6 @@
 """Prepare references on every core, within a budget of memory."""
 
+import itertools
 import multiprocessing
 import os
 import signal
@@ -17,6 +18,8 @@ from artglance_server import limits
 from artglance_server.preparing import PreparedReference, prepare_reference, single_threaded
 
 MEMORY_BUDGET = 1200 * limits.MB  # for all pixels being decoded; a larger image runs alone
+# A night's few small images are done before a process would have started.
+FEW, SMALL = 16, 32 * limits.MB
 NICENESS = 10  # a server on the same machine comes first
 
 
@@ -54,6 +57,7 @@ class Workers:
         self._method, self._count = method, count
         self._budget = Budget(MEMORY_BUDGET)
         self._lock = threading.Lock()
+        self._asked = itertools.count()
         self._pool: ProcessPoolExecutor | None = None
 
     def prepare(self, path: Path, origin: str, fingerprint: str) -> PreparedReference:
@@ -62,6 +66,8 @@ class Workers:
         )
         needed = decoding_bytes(path, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
         with self._budget.share(needed):
+            if next(self._asked) < FEW and needed < SMALL:
+                return task()
             with self._lock:
                 self._pool = pool = self._pool or start_pool(self._count)
             try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from artglance.arrays import Image
+from artglance.arrays import Array, Image
 from artglance.collection import Collection, Entry
 from artglance.images import fit, resize, to_grey
 from artglance.painting import Painting
@@ -64,7 +64,7 @@ def rate(picture: Image, method: str) -> Rating:
         score = min(score, WEAK)
         reasons.append(f"Too small: {width}x{height} pixels. Use an image of 600 or more across.")
     if _inside_frame(grey) < 0.45:
-        score = min(score, WEAK + 1)
+        score = min(score, BEST - 1)
         reasons.append("Mostly frame, mount or wall. Crop it to the painting.")
     if missed and _detailed_share(grey) < 0.3:
         reasons.append("Little detail. If the work has more, use a sharper, better lit image.")
@@ -85,15 +85,41 @@ def _detailed_share(grey: Image) -> float:
 
 
 def _inside_frame(grey: Image) -> float:
-    """The share of the picture within the innermost centred rectangle of straight edges."""
+    """The share of the picture within the smallest centred rectangle whose whole edge shows."""
     small = cv2.GaussianBlur(resize(grey, 128, 128).astype(np.float32), (0, 0), 0.8)
-    share = 1.0
-    for lines in (small, small.T):
-        steps = lines[46:82, 2:] - lines[46:82, :-2]
-        straight = np.maximum((steps > 6).mean(axis=0), (steps < -6).mean(axis=0)) > 0.75
-        near, far = (np.flatnonzero(side[:46]) for side in (straight, straight[::-1]))
-        insets = [a + b + 2 for a in near for b in far if abs(a - b) <= 5]
-        if not insets:
-            return 1
-        share *= 1 - max(insets) / 128
-    return share
+    upright, level = _edge_runs(small), _edge_runs(small.T)
+    heights = _facing_pairs(level)
+    shares = [
+        (right - left) * (bottom - top) / 128**2
+        for left, right in _facing_pairs(upright)
+        for top, bottom in heights
+        if _are_sides(upright, [left, right], top, bottom)
+        and _are_sides(level, [top, bottom], left, right)
+    ]
+    return min(shares, default=1)
+
+
+def _edge_runs(grey: Array) -> Array:
+    """(2, 128, 128) running counts, down each column, of steps to lighter and to darker."""
+    steps = np.gradient(grey, axis=1)
+    return np.cumsum([steps > 3, steps < -3], axis=1)
+
+
+def _straightness(runs: Array, start: int, end: int) -> Array:
+    """(128,) the share of each column, between two rows, that is one edge."""
+    shares: Array = (runs[:, end - 2] - runs[:, start + 2]).max(axis=0) / (end - start - 4)
+    return shares
+
+
+def _are_sides(runs: Array, columns: list[int], start: int, end: int) -> bool:
+    """Whether they run from corner to corner and stop there, as the lines of a grid do not."""
+    beyond = np.minimum(_straightness(runs, 0, start), _straightness(runs, end, 127))
+    return bool(_straightness(runs, start, end)[columns].min() > 0.9 > 2 * beyond[columns].max())
+
+
+def _facing_pairs(runs: Array) -> list[tuple[int, int]]:
+    """Straight edges through the middle, about as far from one side as from the other."""
+    edges = np.flatnonzero(_straightness(runs, 44, 84) > 0.85).tolist()
+    return [
+        (a, b) for a in edges if 6 < a < 46 for b in edges if b < 121 and abs(a + b - 127) <= 10
+    ]

@@ -1,0 +1,110 @@
+import csv
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from artglance.errors import ArtglanceError
+from artglance_server.__main__ import build
+from artglance_server.importing import fetching
+from artglance_server.settings import Settings
+from artglance_server.store import Store
+from tests.server.samples import picture
+
+APP = build()
+
+
+@dataclass
+class Museum:
+    """A folder with a catalogue in it, and the commands run in this process to save time."""
+
+    home: Path
+
+    @property
+    def data(self):
+        return self.home / "data"
+
+    def run(self, *args, status=0):
+        result = CliRunner().invoke(APP, [*map(str, args), "--data", str(self.data)])
+        text = result.output
+        if isinstance(result.exception, ArtglanceError):
+            text += str(result.exception)
+        elif result.exception and not isinstance(result.exception, SystemExit):
+            raise result.exception
+        assert result.exit_code == status, text
+        return text
+
+    def image(self, name, seed):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(picture(seed))
+        return path
+
+    def sheet(self, *lines, name="sheet.csv"):
+        path = self.home / name
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(x.split(",") if isinstance(x, str) else x for x in lines)
+        return path
+
+    def store(self):
+        return Store.open(Settings(data=self.data))
+
+    def records(self):
+        with self.store() as store:
+            return {record.id: record for record in store.records()}
+
+    def field(self, name):
+        return {each: getattr(record.fields, name) for each, record in self.records().items()}
+
+    def origins(self, painting_id):
+        return [reference.origin for reference in self.records()[painting_id].references]
+
+    def revision(self):
+        with self.store() as store:
+            return store.head().revision
+
+    def edit(self, method, *args):
+        """Make a curator's change."""
+        with self.store() as store, store.write() as writer:
+            return getattr(writer, method)(*args)
+
+
+@pytest.fixture
+def museum(tmp_path):
+    return Museum(tmp_path)
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        body = self.server.answer(self.path)
+        status, body = (body, b"") if isinstance(body, int) else (200, body)
+        tag = f'"{hash(body)}"'
+        if status == 200 and self.headers["If-None-Match"] == tag:
+            status, body = 304, b""
+        self.server.sent += len(body)
+        self.send_response(status)
+        self.send_header("ETag", tag)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A web server on loopback. `answer(path)` gives bytes or a status, by default from `files`."""
+    monkeypatch.setattr(fetching, "RETRY_SECONDS", (0.01, 0.01))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.files, server.asked, server.sent = {}, [], 0
+        server.answer = lambda path: server.files.get(path, 404)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()

@@ -1,0 +1,85 @@
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from artglance.images import encode_jpeg, fit
+from artglance.painter import paint
+from artglance_server.chores import ratings
+from artglance_server.errors import InvalidError
+from artglance_server.index import load_collection
+from artglance_server.quality.labels import read_labels
+from artglance_server.quality.rating import rate
+from tests.server.samples import photo, picture, prepared, wall
+
+
+def framed(picture):
+    for width, colour in ((90, (235, 230, 220)), (50, (90, 60, 30))):
+        picture = cv2.copyMakeBorder(picture, *[width] * 4, cv2.BORDER_CONSTANT, value=colour)
+    return picture
+
+
+@pytest.mark.parametrize(
+    ("image", "scores", "reason"),
+    [
+        (lambda: fit(paint(1), 90), range(3), "Too small"),
+        (lambda: np.full((400, 500, 3), (30, 40, 160), np.uint8), [0], "Little detail"),
+        (lambda: framed(paint(1, 300)), range(5), "Mostly frame"),
+    ],
+)
+def test_a_poor_reference_is_rated_down_with_the_reason(image, scores, reason):
+    rating = rate(image(), "default")
+    assert rating.score in scores
+    assert rating.reasons[0].startswith(reason)
+
+
+def test_ratings_and_duplicates_come_after_the_import(museum):
+    museum.image("scans/original.jpg", 1)
+    museum.image("scans/other.jpg", 2)
+    museum.run("import", museum.home / "scans")
+    assert museum.records()["original"].references[0].rating is None
+    assert "look-alikes: 0." in museum.run("check")
+
+    (museum.home / "scans/copy.jpg").write_bytes(encode_jpeg(paint(1, 400)[10:-10, 10:-10], 60))
+    museum.run("import", museum.home / "scans")
+    with museum.store() as store:
+        collection = load_collection(store)
+        assert [ratings.step(store, collection) for _ in range(2)] == [True, False]
+    lines = [json.loads(line) for line in museum.run("check", "--json").splitlines()]
+    assert {line["id"]: line["lookalikes"] for line in lines} == {
+        "copy": ["original"],
+        "original": ["copy"],
+        "other": [],
+    }
+    assert min(line["rating"] for line in lines) >= 3
+    assert "look-alikes: 1." in museum.run("check")
+
+
+def test_adding_a_duplicate_names_the_painting(server):
+    assert server.add("first", picture(1))["lookalikes"] == []
+    assert server.add("second", encode_jpeg(paint(1, 900)))["lookalikes"] == ["first"]
+
+
+def test_evaluate_scores_photos_and_shows_each_miss(museum):
+    museum.edit("add", "RF 1/2", {"title": "<script>"}, [prepared(1)])
+    museum.edit("add", "b", {}, [prepared(2)])
+    for name, content in {"1": photo(1), "2": photo(2), "wall": wall(), "text": b"text"}.items():
+        (museum.home / f"{name}.jpg").write_bytes(content)
+    rows = ["1.jpg;RF 1/2", "wall.jpg;RF 1/2", "wall.jpg;", "2.jpg;unknown", "text.jpg;b"]
+    report = museum.home / "report.html"
+    text = museum.run("evaluate", museum.sheet("Photo;ID", *rows), "--report", report, status=1)
+    assert "Named first: 1 of 2.\nWrong names: 1." in text
+    assert "Not scored" in text
+    page = report.read_text()
+    assert page.index("Wrong name:") < page.index("Missed:")
+    assert (page.count("<section"), page.count("<img"), page.count("<script")) == (2, 4, 0)
+
+
+def test_photos_can_be_labelled_by_their_names(museum):
+    for name in ("1975_1_left.jpg", "7/IMG_0001.jpg", "unknown/IMG_0002.jpg"):
+        museum.image(name, 1)
+    labels = read_labels(museum.home, {"1975.1", "7"})
+    assert [set(label.main) for label in labels] == [{"1975.1"}, {"7"}, set()]
+    with pytest.raises(InvalidError, match="not named after a painting"):
+        read_labels(museum.home, {"7"})
