@@ -1,6 +1,7 @@
 """The ASGI application: every route in routes/, each behind its own rule."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -37,9 +38,13 @@ def all_routes() -> list[APIRoute]:
     return sorted(routes, key=lambda route: route.path != "/recognize")  # tried in order
 
 
-async def _handle(_: Request, error: Exception) -> Response:
+async def _handle(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        error = InvalidError(describe(error.errors()))
+        message = describe(error.errors())
+        in_body = any(each["loc"][0] == "body" for each in error.errors())
+        if in_body and "json" not in request.headers.get("content-type", ""):
+            message = "The body must be JSON, with the header 'Content-Type: application/json'."
+        error = InvalidError(message)
     if isinstance(error, HTTPException) and isinstance(error.__cause__, ArtglanceError):
         error = error.__cause__  # FastAPI wraps whatever interrupts the reading of a body
     if isinstance(error, ArtglanceError):
@@ -59,6 +64,7 @@ def create_app() -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        gc.freeze()  # or every full collection walks the libraries and the catalogue again
         yield
         await asyncio.to_thread(service.close)
 

@@ -29,8 +29,10 @@ class Draft:
     lookalikes: Sequence[str]
 
 
-def _draft(collection: Collection, painting_id: str, pixels: Image, **about: Any) -> Draft:
-    prepared = prepare_pixels(pixels, collection.method.name, **about)
+def _draft(
+    store: Store, collection: Collection, painting_id: str, pixels: Image, **about: Any
+) -> Draft:
+    prepared = prepare_pixels(pixels, store.head().method, **about)
     return Draft(prepared, find_lookalikes(collection, pixels, painting_id))
 
 
@@ -58,6 +60,7 @@ def add_painting(
     check_fields(values)  # before the slow part
     drafts = [
         _draft(
+            store,
             collection,
             painting_id,
             _decode(source, name),
@@ -83,7 +86,7 @@ def add_references(
     """With `outline`, what lies inside it in each image is straightened and kept."""
     painting_id = store.get(painting_id).id
     drafts = [
-        _draft(collection, painting_id, _decode(source, name, outline), origin=name)
+        _draft(store, collection, painting_id, _decode(source, name, outline), origin=name)
         for name, source in images
     ]
     with store.write() as writer:
@@ -97,7 +100,7 @@ def crop_reference(store: Store, collection: Collection, key: str, outline: Corn
     old = store.reference(key)
     pixels = _decode(store.master(key), "", outline)
     draft = _draft(
-        collection, old.painting_id, pixels, origin=old.origin, fingerprint=old.fingerprint
+        store, collection, old.painting_id, pixels, origin=old.origin, fingerprint=old.fingerprint
     )
     with store.write() as writer:
         _warn(writer, writer.replace_reference(key, draft.prepared), draft)

@@ -55,6 +55,12 @@ class DamagedError(UnavailableError):
 class NewerDataError(ServerError):
     code, status = "newer_data", 503
 
+    def __init__(self, evidence: str) -> None:
+        super().__init__(
+            f"This data was written by a newer Artglance ({evidence}). "
+            "It has not been changed. Upgrade Artglance."
+        )
+
 
 class DiskFullError(ServerError):
     code, status = "disk_full", 507

@@ -15,7 +15,7 @@ from artglance_server.store import Changes, Head, Store
 
 log = logging.getLogger(__name__)
 
-TRAINING_LEASE_SECONDS = 600
+TRAINING_LEASE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Snapshot:
 class Index:
     """One process's collection. Searches take `snapshot`, which is replaced and never changed."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, share: bool = True) -> None:
         self._store = store
         self._folder = store.settings.data / "cache"
         self._file_lock = FileLock(store.settings.data / "cache.lock")
@@ -37,13 +37,18 @@ class Index:
         # Workers start together. One builds a missing cache and the rest then share it.
         with self._file_lock:
             self.snapshot = self._load() or self._rebuilt(store.changes(None))
-            if self._unsaved:
+            if self._unsaved and share:
                 self._save(self.snapshot)
 
     def catch_up(self) -> Snapshot:
         with self._lock:
             self.snapshot = self._advanced(self.snapshot.collection, self.snapshot.head.cursor)
             return self.snapshot
+
+    def follow(self) -> Snapshot:
+        """As `catch_up`, but after a change of method wait for the cache rather than build one."""
+        snapshot = self.snapshot
+        return snapshot if self._store.only_method_changed(snapshot.head) else self.catch_up()
 
     def adopt_cache(self) -> None:
         """Switch to the cache if another process has saved a new one."""
@@ -52,12 +57,19 @@ class Index:
             with self._lock:
                 self.snapshot = self._advanced(loaded.collection, loaded.head.cursor)
 
-    def maintain(self) -> bool:
-        """Train, compact and save, as far as each is due. Slow. Returns whether any was."""
+    def maintain(self, *, take_turns: bool = False) -> bool:
+        """Train, compact and save, as far as each is due. Slow. Returns whether any was.
+
+        With `take_turns`, leave all of it to any other process that is training.
+        """
         self.adopt_cache()
         snapshot = self.catch_up()
         if snapshot.collection.needs_vocabulary and not _vocabulary_differs(snapshot):
-            self._train(snapshot)
+            lease = self._store.leases.held("vocabulary", TRAINING_LEASE_SECONDS)
+            with suppress(DiskFullError), lease as held:
+                if take_turns and not held:
+                    return False
+                self._train(snapshot)
             snapshot = self.catch_up()
         collection = snapshot.collection
         if _vocabulary_differs(snapshot):
@@ -71,16 +83,12 @@ class Index:
         return True
 
     def _train(self, snapshot: Snapshot) -> None:
-        lease = self._store.leases.held("vocabulary", TRAINING_LEASE_SECONDS)
-        with suppress(DiskFullError), lease as held:
-            if not held:
-                return
-            vocabulary = snapshot.collection.train_vocabulary()
-            with self._store.write() as writer:
-                now, then = writer.head, snapshot.head
-                undisturbed = (now.kind, now.vocabulary) == (then.kind, then.vocabulary)
-                if undisturbed and vocabulary.id != now.vocabulary:
-                    writer.set_vocabulary(vocabulary)
+        vocabulary = snapshot.collection.train_vocabulary()
+        with self._store.write() as writer:
+            now, then = writer.head, snapshot.head
+            undisturbed = (now.kind, now.vocabulary) == (then.kind, then.vocabulary)
+            if undisturbed and vocabulary.id != now.vocabulary:
+                writer.set_vocabulary(vocabulary)
 
     def _advanced(self, collection: Collection, cursor: str) -> Snapshot:
         changes = self._store.changes(cursor)
@@ -136,6 +144,6 @@ def _vocabulary_differs(snapshot: Snapshot) -> bool:
 
 def load_collection(store: Store) -> Collection:
     """The current collection at its best, for a command. Leaves the cache ready for `serve`."""
-    index = Index(store)
+    index = Index(store, share=False)
     index.maintain()
     return index.snapshot.collection

@@ -39,8 +39,9 @@ def busy_file(settings: Settings) -> Path:
 class Keeper:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._index = Index(store)
-        self._upkeep = {"reindex": self._reindex, "index": self._index.maintain}
+        self._index = Index(store, share=False)
+        maintain = partial(self._index.maintain, take_turns=True)
+        self._upkeep: dict[str, Callable[[], bool]] = {"reindex": self._reindex, "index": maintain}
         modules = modules_in("artglance_server.chores") if store.settings.chores else []
         self._chores = {module.__name__: partial(self._chore, module) for module in modules}
         self._idle: dict[str, tuple[str | None, float]] = {}

@@ -32,10 +32,8 @@ def launch(options: dict[str, Any], method: str | None) -> None:
             os.environ[f"{ENV_PREFIX}{name.upper()}"] = text
     _check_address(settings)
     with open_store(settings.data, method, create=True) as store:
-        # Stored, so that bundles follow it. Only a change writes, so a full disk is no obstacle.
-        if set(settings.public_fields) != set(store.head().public_fields):
-            with store.write() as writer:
-                writer.set_public_fields(settings.public_fields)
+        with store.write() as writer:  # stored, so that bundles follow it
+            writer.set_public_fields(settings.public_fields)
         _greet(settings, None if settings.admin_key else store.keys.create_first_admin())
 
     logs.configure(settings.log_level)

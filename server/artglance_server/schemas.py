@@ -79,10 +79,16 @@ class Suggestion(BaseModel):
     outline: list[tuple[int, int]] | None = None
 
 
-class Reading(BaseModel):
+class Word(BaseModel):
     text: str
     outline: list[tuple[float, float]]
+
+
+class Reading(Word):
+    """A line of text."""
+
     confidence: float
+    words: list[Word]
 
 
 class Recognition(BaseModel):

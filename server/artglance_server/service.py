@@ -84,7 +84,7 @@ class Service:
         snapshot = self.index.snapshot
         if snapshot.head.token != self._pulse.token and not self.stale:
             try:
-                snapshot = self.index.catch_up()
+                snapshot = self.index.follow()
             except UnavailableError as error:
                 self._set_stale(error)
         return snapshot.collection
@@ -140,7 +140,7 @@ class Service:
         try:
             self._refresh()
             if self.stale:
-                self.index.catch_up()
+                self.index.follow()
                 self.stale = False
                 log.warning("The database is back.")
             self.collection().prepare()

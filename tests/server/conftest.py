@@ -40,7 +40,7 @@ def store(new_settings):
 
 @pytest.fixture(scope="session")
 def running_server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("served"), "--public-field", "Period") as server:
+    with Server(tmp_path_factory.mktemp("served"), "--public-field", "period") as server:
         yield server
 
 

@@ -15,7 +15,7 @@ from tests.serving import Server
 
 # Opening a route to more callers has to be a deliberate change here.
 BELOW_ADMIN = {
-    Access.OPEN: r"/|/admin|/static/.*|/health|/docs.*|/openapi.json|/pictures/.*",
+    Access.OPEN: r"/|/admin|/offline.js|/static/.*|/health|/docs.*|/openapi.json|/pictures/.*",
     Access.VISITOR: r"/recognize",
     Access.KIOSK: r"/whoami|/rooms|/browse|/search",
     Access.EDGE: r"/bundle|/sync",

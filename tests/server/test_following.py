@@ -8,8 +8,9 @@ import pytest
 
 from artglance import cache, cascade
 from artglance.errors import ArtglanceError, FormatError
+from artglance.methods import get_method
 from artglance.recognizer import Recognizer
-from artglance_server.errors import ConflictError
+from artglance_server.errors import ConflictError, NewerDataError
 from artglance_server.index import Index, load_collection
 from artglance_server.store import Store, backup, reindex
 from tests.server.samples import add, photo, prepared
@@ -189,3 +190,21 @@ def test_better_features_are_extracted_again_from_the_masters(store, monkeypatch
     assert reindex.unindexed(store, better) == []
     assert store.changes(cursor).reset
     assert named(load_collection(store), 1) == ["a"]
+    monkeypatch.undo()
+    with pytest.raises(NewerDataError):
+        reindex.reindex(store, store.method)
+
+
+def test_the_old_method_serves_until_the_new_index_is_saved_or_a_painting_changes(store):
+    add(store, "a", 1)
+    add(store, "b", 2)
+    worker, other = Index(store), Index(store)
+    reindex.reindex(store, get_method("orb"))
+    assert worker.follow().collection.method.name == "default"
+    load_collection(store)
+    worker.adopt_cache()
+    assert worker.follow().collection.method.name == "orb"
+    with store.write() as writer:
+        writer.remove("b")
+    collection = other.follow().collection
+    assert (collection.method.name, list(collection.paintings)) == ("orb", ["a"])

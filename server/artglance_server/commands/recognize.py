@@ -47,18 +47,21 @@ def recognize(
 
     from artglance.errors import ImageError
     from artglance.photo import Photo
-    from artglance_server import recognizing
+    from artglance_server import recognizing, text
     from artglance_server.index import load_collection
     from artglance_server.store.records import lookup_form
+    from artglance_server.text.finder import Finder
 
     if explain and (len(photos) > 1 or explain.suffix.lower() not in (".png", ".jpg", ".jpeg")):
         fail("--explain takes one photo, and a file name that ends in .png or .jpg.")
     if explain and explain.resolve() == photos[0].resolve():
         fail("--explain would overwrite the photo. Give it another file name.")
+    if read_label:
+        text.require_extra()
     rooms = [lookup_form(name) for name in room or ()]
     failed = False
     with open_store(data, method) as store:
-        reader = None
+        reader = Finder(store).read_label if read_label else None
         collection = load_collection(store).prepare()
         for path in photos:
             try:

@@ -12,12 +12,13 @@ from pydantic_core import to_json
 from artglance.images import encode_jpeg
 from artglance.options import Find
 from artglance.photo import Photo
-from artglance_server import limits, recognizing, schemas
+from artglance_server import limits, recognizing, schemas, text
 from artglance_server.access import Access, allow
 from artglance_server.errors import InvalidError
 from artglance_server.fields import Room, describe
 from artglance_server.routes import LANG_HELP, languages_of
 from artglance_server.service import Service
+from artglance_server.text.finder import finder_of
 from artglance_server.uploads import PHOTO_BODY, photo_of
 
 router = APIRouter(tags=["recognition"])
@@ -57,11 +58,13 @@ async def _answer(request: Request, question: Question, *, draw: bool = False) -
     service: Service = request.scope["service"]
     visitor = request.scope["caller"].role is Access.VISITOR
     languages = languages_of(request, question.lang)
-    read_label = None
+    if question.read_label:
+        text.require_extra()
 
     def work(data: bytes) -> dict[str, Any]:
         photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
         collection = service.collection()
+        read_label = service.part(finder_of).read_label if question.read_label else None
         answer = recognizing.recognize(collection, photo, question.find, question.room, read_label)
         reply = answer.to_dict(lambda painting: service.cards.public(painting, languages))
         if draw:

@@ -7,12 +7,13 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
+from artglance_server import text
 from artglance_server.access import Access, allow
 from artglance_server.routes import ServiceDep
 
 router = APIRouter(tags=["status"])
 
-_VERSION = version("artglance")
+_VERSION, _READS_LABELS = version("artglance"), text.installed()
 
 
 class Health(BaseModel):
@@ -36,7 +37,7 @@ async def health(service: ServiceDep) -> Health:
         revision=collection.revision,
         paintings=len(collection.paintings),
         public=service.settings.public,
-        reads_labels=False,
+        reads_labels=_READS_LABELS,
         language=service.settings.language,
         method=collection.method.name,
         version=_VERSION,

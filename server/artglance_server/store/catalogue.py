@@ -12,7 +12,14 @@ from artglance.painting import Painting
 from artglance.vocabulary import Vocabulary
 from artglance_server.settings import Settings
 from artglance_server.store import schema
-from artglance_server.store.changes import Changes, Texts, read_changes, read_texts, revision_of
+from artglance_server.store.changes import (
+    Changes,
+    Texts,
+    only_method_changed,
+    read_changes,
+    read_texts,
+    revision_of,
+)
 from artglance_server.store.counts import Counts
 from artglance_server.store.database import Database, in_chunks, plain_errors
 from artglance_server.store.devices import Devices
@@ -110,6 +117,11 @@ class Store:
         """Whether `cursor` is from this catalogue's own past."""
         with self.database.reading() as connection:
             return revision_of(connection, cursor, read_head(connection)) is not None
+
+    def only_method_changed(self, seen: Head) -> bool:
+        """Whether the catalogue has switched method since `seen`, and changed no painting."""
+        with self.database.reading() as connection:
+            return only_method_changed(connection, seen)
 
     def texts(self, seen: Head | None) -> Texts:
         """As `changes`, for an index of words that was last brought up to `seen`."""

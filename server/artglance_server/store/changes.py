@@ -74,6 +74,16 @@ def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str
     return Changes(head, known is None, entries, removed)
 
 
+def only_method_changed(connection: Connection, seen: Head) -> bool:
+    if (
+        read_head(connection).kind == seen.kind
+        or revision_of(connection, seen.cursor, seen) is None
+    ):
+        return False
+    later = (select(t.c.id).where(t.c.revision > seen.revision) for t in (paintings, withdrawals))
+    return all(connection.scalar(query.limit(1)) is None for query in later)
+
+
 class Texts(NamedTuple):
     """What has changed in the words of the catalogue, private and hidden ones included."""
 

@@ -141,10 +141,7 @@ class Database:
                 return None
             version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
         if version is not None and version not in SCHEMA_VERSIONS:
-            raise NewerDataError(
-                f"This data was written by a newer Artglance (schema {version}; this release "
-                f"reads up to {SCHEMA_VERSIONS[-1]}). It has not been changed. Upgrade Artglance."
-            )
+            raise NewerDataError(f"schema {version}, not {SCHEMA_VERSIONS[-1]}")
         return None if version is None else str(version)
 
     def migrate(self) -> None:

@@ -103,7 +103,9 @@ def public_view(record: Record, public_fields: Collection[str]) -> Painting | No
         rights=fields.rights,
         show_from=fields.show_from.isoformat() if fields.show_from else None,
         show_until=fields.show_until.isoformat() if fields.show_until else None,
-        extra={name: text for name, text in fields.extra.items() if name in public_fields},
+        extra={
+            name: text for name, text in fields.extra.items() if name.casefold() in public_fields
+        },
         translations=fields.translations,
         picture=None if fields.picture_forbidden else record.card,
     )

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, func, insert, select, update
 from artglance.images import decode_image
 from artglance.methods import Method
 from artglance_server import limits
-from artglance_server.errors import NotFoundError
+from artglance_server.errors import NewerDataError, NotFoundError
 from artglance_server.preparing import feature_kind
 from artglance_server.store.catalogue import Store
 from artglance_server.store.schema import features, references, state, vocabularies
@@ -22,6 +22,10 @@ def _lacking(connection: Connection, method: Method) -> list[str]:
     total = connection.scalar(select(func.count()).select_from(references))
     if total == connection.scalar(select(func.count()).select_from(features).where(kind)):
         return []
+    for stored in connection.scalars(select(features.c.kind).distinct()):
+        name, _, version = stored.rpartition("/")
+        if name == method.name and int(version) > method.version:
+            raise NewerDataError(f"features {stored}, not {feature_kind(method)}")
     indexed = exists().where(features.c.key == references.c.key, kind)
     return list(connection.scalars(select(references.c.key).where(~indexed)))
 

@@ -181,13 +181,16 @@ class Writer:
         self.connection.execute(insert(table).from_select(["key", "painting_id"], pairs))
 
     def set_public_fields(self, names: Sequence[str]) -> None:
+        """Name the extra fields that visitors may see, in any letter case."""
+        names = sorted({name.casefold() for name in names})
         differing = set(names) ^ set(self.head.public_fields)
         if not differing:
             return
         self.revision()
-        self.connection.execute(update(schema.state), {"public_fields": sorted(set(names))})
+        self.connection.execute(update(schema.state), {"public_fields": names})
         rows = self.connection.execute(select(paintings.c.id, paintings.c.extra))
-        for ids in in_chunks([row.id for row in rows if not differing.isdisjoint(row.extra)]):
+        affected = [row.id for row in rows if differing & set(map(str.casefold, row.extra))]
+        for ids in in_chunks(affected):
             touched = update(paintings).where(paintings.c.id.in_(ids))
             self.connection.execute(touched, {"revision": self.revision()})
 
