@@ -1,5 +1,6 @@
 """The `artglance` command: every module in commands/ adds its own."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -41,6 +42,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # under cron it may take only ASCII
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build()(prog_name="artglance")
     except ArtglanceError as error:
