@@ -1,6 +1,5 @@
 """The `artglance-edge` command. Each command imports what it needs, so that it starts quickly."""
 
-import json
 import logging
 import os
 import signal
@@ -9,17 +8,17 @@ import threading
 from contextlib import closing
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from artglance.errors import ArtglanceError, ImageError
 from artglance.painting import Painting
+from artglance_edge.output import PlainFormatter, print_json, print_reply, print_report
 
 if TYPE_CHECKING:
     from artglance_edge.card import CardFile
     from artglance_edge.glasses import Glasses
-    from artglance_edge.syncing import Report
 
 app = typer.Typer(
     help="Recognize paintings offline, from a bundle that is synced from an Artglance server.",
@@ -90,12 +89,12 @@ def sync(
         report = syncing.sync(
             url, bundle, key=_key(), rooms=room or (), name=name, patience=patience
         )
-        _print_report(report, as_json)
+        print_report(report, as_json)
 
     if "://" not in url and Path(url).is_file():
         if room or every:
             raise typer.BadParameter("--room and --every need a server, not a file.")
-        _print_report(syncing.install(Path(url), bundle), as_json)
+        print_report(syncing.install(Path(url), bundle), as_json)
     elif every:
         syncing.check_address(url, _key())
         repeat(once, every, threading.Event())
@@ -121,7 +120,7 @@ def recognize(
     from artglance.recognizer import Recognizer
     from artglance_edge.replies import reply
 
-    opened, languages, failed = Bundle.open(bundle), [lang.replace("_", "-")], False
+    opened, languages, failed = Bundle.open(bundle).prepare(), [lang.replace("_", "-")], False
     recognizer, card_file = Recognizer(opened.collection), _card_file(card, font)
     for photo in photos:
         try:
@@ -130,7 +129,7 @@ def recognize(
             failed = True
             log.error("%s: %s", photo, error)
             if as_json:
-                _print_json(
+                print_json(
                     {"photo": str(photo), "error": {"code": error.code, "message": str(error)}}
                 )
             continue
@@ -140,8 +139,7 @@ def recognize(
             card_file.show(painting.in_language(languages), opened.thumbnail(painting), language)
         elif card_file:
             card_file.show()
-        fields = {"photo": str(photo), **reply(result, languages)}
-        _print_json(fields) if as_json else _say(f"{photo}: {_summary(fields)}")
+        print_reply(str(photo), {"photo": str(photo), **reply(result, languages)}, as_json)
     if failed:
         raise typer.Exit(1)
 
@@ -191,8 +189,7 @@ def watch(
                 if card_file:
                     unanswered = Painting("?") if tap else None  # a tap must show something
                     card_file.show(event.painting or unanswered, event.thumbnail, event.language)
-                fields = event.to_dict()
-                _print_json(fields) if as_json else _say(f"frame {event.frame}: {_summary(fields)}")
+                print_reply(f"frame {event.frame}", event.to_dict(), as_json)
 
 
 def _listen_for_taps(glasses: "Glasses", *, keyboard: bool) -> None:
@@ -217,47 +214,6 @@ def _card_file(path: Path | None, fonts: list[Path] | None) -> "CardFile | None"
     return CardFile(path, fonts or ())
 
 
-def _summary(fields: dict[str, Any]) -> str:
-    def name(painting: dict[str, Any]) -> str:
-        return ", ".join(filter(None, (painting["id"], painting["title"], painting["artist"])))
-
-    if fields["matches"]:
-        return "; ".join(name(match["painting"]) for match in fields["matches"])
-    hint = f" ({fields['hint'].replace('_', ' ')})" if fields["hint"] else ""
-    guesses = "; ".join(name(each["painting"]) for each in fields["suggestions"])
-    return f"no match{hint}" + (f". Perhaps {guesses}" if guesses else "")
-
-
-def _print_report(report: "Report", as_json: bool) -> None:
-    if as_json:
-        _print_json(vars(report))
-        return
-    did = {"unchanged": "Up to date", "updated": "Updated", "replaced": "Fetched"}[report.outcome]
-    where = f"room {', '.join(report.rooms)}" if report.rooms else "all rooms"
-    _say(
-        f"{did}: {report.paintings:,} paintings, {where}, revision {report.revision} "
-        f"({report.received:,} bytes received)."
-    )
-
-
-def _print_json(fields: dict[str, Any]) -> None:
-    print(json.dumps(fields), flush=True)
-
-
-def _printable(text: str) -> str:
-    """Titles and servers' messages must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def _say(text: str) -> None:
-    print(_printable(text), flush=True)
-
-
-class _Plain(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        return _printable(record.message)
-
-
 def main() -> None:
     # One thread is quickest on images this small, and easiest on a battery.
     for setting in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
@@ -265,7 +221,7 @@ def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     handler = logging.StreamHandler()
-    handler.setFormatter(_Plain())
+    handler.setFormatter(PlainFormatter())
     log.addHandler(handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -67,8 +67,8 @@ def draw_card(painting: Painting | None, thumbnail: bytes | None, fonts: Fonts) 
     ]
     tall = sum(len(lines) * line_height(font.size) + _GAP for font, lines, _ in blocks) - _GAP
     top, pen = (HEIGHT - tall) // 2, ImageDraw.Draw(card)
+    x, anchor = (right, "rs") if is_right_to_left(texts["title"]) else (left, "ls")
     for font, lines, colour in blocks:
-        x, anchor = (right, "rs") if is_right_to_left("".join(lines)) else (left, "ls")
         for line in lines:
             pen.text((x, top + round(0.95 * font.size)), line, colour, font, anchor)
             top += line_height(font.size)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from artglance.bundle import Bundle
@@ -36,9 +37,10 @@ class Keeper:
             log.warning(
                 "Nothing can be recognized until the first sync. %s", error if path.exists() else ""
             )
-        threading.Thread(target=self._follow, daemon=True).start()
-        if sync:
-            threading.Thread(target=self._sync, args=(sync, sync_seconds), daemon=True).start()
+        duties = [self._follow, *([partial(self._sync, sync, sync_seconds)] if sync else [])]
+        self._threads = [threading.Thread(target=duty, daemon=True) for duty in duties]
+        for thread in self._threads:
+            thread.start()
 
     def bundle(self) -> Bundle:
         (bundle, then), now = self._loaded, self._stamp()
@@ -49,6 +51,8 @@ class Keeper:
 
     def close(self) -> None:
         self._closing.set()
+        for thread in self._threads:
+            thread.join(1)  # long enough to leave native code, but no wait for a stalled server
 
     def _stamp(self) -> _Stamp | None:
         try:
@@ -59,9 +63,7 @@ class Keeper:
 
     def _load(self) -> None:
         self._tried = stamp = self._stamp()
-        bundle = Bundle.open(self._path)
-        bundle.collection.prepare()
-        self._loaded = bundle, stamp
+        self._loaded = Bundle.open(self._path).prepare(), stamp
         self.ready.set()
 
     def _reload(self) -> None:

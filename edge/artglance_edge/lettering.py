@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import logging
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from PIL import ImageFont
 from PIL.ImageFont import FreeTypeFont
 
 from artglance_edge.errors import CardError
+
+log = logging.getLogger(__name__)
 
 # Pillow looks for a bare name in the system's font folders.
 _SYSTEM_FONTS = (
@@ -30,10 +34,7 @@ _NO_SUCH_LETTER = "\U0010ffff"
 class Fonts:
     def __init__(self, own: Sequence[Path | str] = ()) -> None:
         """`own` fonts are tried first, then the system's."""
-        self._fonts = [_open(path) for path in own]
-        for name in _SYSTEM_FONTS:
-            with suppress(OSError):
-                self._fonts.append(ImageFont.truetype(name, 16))
+        self._fonts = [*map(_open, own), *_installed(_SYSTEM_FONTS)]
         if not self._fonts:
             raise CardError("No font was found. Install DejaVu Sans, or set ARTGLANCE_FONT to one.")
 
@@ -55,14 +56,26 @@ class Fonts:
         return font, [*lines[: most - 1], last + "…"]
 
     def _covering(self, text: str) -> FreeTypeFont:
-        letters = {letter for letter in text if letter.isalnum()}
-        gaps = []
-        for font in self._fonts:
+        """The first font with all the letters, or else the one that lacks fewest."""
+        letters = sorted({letter for letter in text if letter.isalnum()})
+        # Noto has a font for each script, named as Unicode names the script's letters.
+        scripts = {unicodedata.name(c, "?").split()[0].title() for c in letters}
+        noto = (f"NotoSans{script}-Regular.ttf" for script in sorted(scripts))
+        tried = []
+        for font in chain(self._fonts, _installed(noto)):
             box = bytes(font.getmask(_NO_SUCH_LETTER))
-            gaps.append(sum(bytes(font.getmask(letter)) == box for letter in letters))
-            if not gaps[-1]:
-                break
-        return self._fonts[gaps.index(min(gaps))]
+            if not (gaps := [c for c in letters if bytes(font.getmask(c)) == box]):
+                return font
+            tried.append((gaps, font))
+        gaps, font = min(tried, key=lambda each: len(each[0]))
+        log.warning("No one font has all of %r, such as %s. Add one with --font.", text, gaps[0])
+        return font
+
+
+def _installed(names: Iterable[str]) -> Iterator[FreeTypeFont]:
+    for name in names:
+        with suppress(OSError):
+            yield ImageFont.truetype(name, 16)
 
 
 def line_height(size: float) -> int:

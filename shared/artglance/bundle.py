@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -64,6 +65,20 @@ class Bundle:
             check_painting(painting, collection.reference_keys(painting.id))
         thumbnails = by_picture(paintings, split(arrays, "thumbnail", len(paintings)))
         return cls(collection, thumbnails, str(cursor), tuple(meta["rooms"]))
+
+    def prepare(self) -> Bundle:
+        """Build the index now, and give back the pages of the file that only this needed."""
+        self._release()
+        self.collection.prepare()
+        self._release()
+        return self
+
+    def _release(self) -> None:
+        owner: Any = self.collection.vocabulary.words  # like every array, a view into the file
+        while isinstance(owner, np.ndarray | memoryview):
+            owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+        if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            owner.madvise(mmap.MADV_DONTNEED)
 
     def thumbnail(self, painting: Painting) -> bytes | None:
         """The JPEG for a painting's card, unless it may not be shown."""

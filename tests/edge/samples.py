@@ -30,7 +30,8 @@ def jpeg(seed):
 
 @cache
 def photo(seed):
-    return simulate(picture(seed), Conditions(yaw=10), np.random.default_rng(seed)).photo
+    rng, wall = np.random.default_rng(seed), np.full((2, 2, 3), 160, np.uint8)
+    return simulate(picture(seed), Conditions(yaw=10), rng, wall=wall).photo
 
 
 @cache
