@@ -44,7 +44,7 @@ def detector(count: int) -> Any:
 
 def as_features(keypoints: Any, codes: Array | None) -> Features:
     """From what OpenCV's detectors return."""
-    if codes is None:
+    if codes is None or not len(codes):
         return Features(np.empty((0, _CODE_BYTES), np.uint8), np.empty((0, 3), np.complex64))
     x, y, size, angle = np.array([(*k.pt, k.size, k.angle) for k in keypoints]).T
     axes = size / 2 * np.exp(1j * np.radians(angle))
@@ -52,11 +52,15 @@ def as_features(keypoints: Any, codes: Array | None) -> Features:
     return Features(codes, frames.astype(np.complex64))
 
 
-def extract_reference(image: Image) -> Reference:
+def reference_grey(image: Image) -> Image:
     size = geometry.sized(image.shape[1], image.shape[0], REFERENCE_SIDE)
-    grey = images.resize(images.to_grey(image), *size)
+    return images.resize(images.to_grey(image), *size)
+
+
+def extract_reference(image: Image) -> Reference:
+    grey = reference_grey(image)
     found = as_features(*detector(REFERENCE_FEATURES).detectAndCompute(grey, None))
-    return Reference.of(found, np.array([0, 0, *size]))
+    return Reference.of(found, np.array([0, 0, *grey.shape[::-1]]))
 
 
 def distinct_pairs(distances: Array, rows: Array) -> tuple[Array, Array]:
