@@ -37,8 +37,10 @@ class Keeper:
             log.warning(
                 "Nothing can be recognized until the first sync. %s", error if path.exists() else ""
             )
-        duties = [self._follow, *([partial(self._sync, sync, sync_seconds)] if sync else [])]
-        self._threads = [threading.Thread(target=duty, daemon=True) for duty in duties]
+        self._threads = [threading.Thread(target=self._follow, daemon=True)]
+        if sync:
+            syncing = partial(self._sync, sync, sync_seconds)
+            self._threads.append(threading.Thread(target=syncing, daemon=True))
         for thread in self._threads:
             thread.start()
 

@@ -60,6 +60,8 @@ class Bundle:
         if not all(map(_is_finite, arrays.values())):
             raise FormatError("The bundle is damaged: some of its numbers are not finite.")
         collection = Collection.from_arrays(meta["collection"], arrays)
+        if collection.segments and not _are_boxes(arrays["bounds"]):
+            raise FormatError("The bundle is damaged: a reference has no sensible bounds.")
         paintings = list(collection.paintings.values())
         for painting in paintings:
             check_painting(painting, collection.reference_keys(painting.id))
@@ -150,6 +152,10 @@ def _is_finite(array: Array) -> bool:
     # By their bits, since NumPy is slow with halves: infinities and NaNs are the largest of a sign.
     positive, negative = (array.view(bits).max(initial=0) for bits in (np.int16, np.uint16))
     return bool(positive < 0x7C00 and negative < 0xFC00)
+
+
+def _are_boxes(bounds: Array) -> bool:
+    return bool(np.abs(bounds).max() < 2**16 and (bounds[:, 2:] - bounds[:, :2]).min() >= 1)
 
 
 def is_text(value: Any) -> bool:
