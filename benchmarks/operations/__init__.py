@@ -1,0 +1,1 @@
+"""What running unattended must show. `python -m benchmarks.operations --help` lists the checks."""
