@@ -21,10 +21,11 @@ from artglance import arrayfile, descriptor
 from artglance.arrays import Array, Image
 from artglance.features import Features, find_patches
 from artglance.images import decode_image, fit, to_grey
+from artglance.looks import evened
 from artglance.views import Conditions, simulate
 
 BATCH = 768
-TEMPERATURE = 0.07
+TEMPERATURE = 0.045
 
 
 def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Generator) -> Array:
@@ -37,7 +38,7 @@ def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Gener
         conditions = replace(conditions, yaw=conditions.yaw * 0.9, roll=rng.uniform(0, 360))
         view = simulate(known, conditions, rng, (320, 240), wall if rng.random() < 0.5 else None)
         photo = fit(view.photo, rng.choice([160, 160, 224, 320]))
-        seen, seen_patches = find_patches(photo, 300)
+        seen, seen_patches = find_patches(evened(photo) if rng.random() < 0.25 else photo, 300)
         if not len(seen):
             continue
         shrink = np.diag([photo.shape[1] / 320] * 2 + [1])

@@ -95,7 +95,8 @@ def expect(arrays: Arrays, kind: str, layout: Mapping[str, str]) -> dict[str, Ar
         array = arrays.get(name)
         if (
             array is None
-            or (array.dtype.name, array.ndim) != (dtype, len(axes))
+            or array.dtype.name not in dtype.split("|")
+            or array.ndim != len(axes)
             or any(
                 size != (int(axis) if axis.isdigit() else sizes.setdefault(axis, size))
                 for axis, size in zip(axes, array.shape, strict=True)

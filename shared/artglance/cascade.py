@@ -2,90 +2,98 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from artglance import agreement, descriptor, features, geometry, verdict, verification, vocabulary
+from artglance import descriptor, geometry, looks, plain, verdict, vocabulary
+from artglance.agreement import Shortlist, Votes
+from artglance.arrays import Array
 from artglance.extraction import extract_reference
+from artglance.features import Features
+from artglance.inquiry import Inquiry
 from artglance.methods import DEFAULT_METHOD, Method
 from artglance.options import Find, Options
 from artglance.photo import Photo
+from artglance.regions import find_outlines
 from artglance.results import Match, Stopwatch
 from artglance.scope import Scope
 
-LOOKS = ((140, 160), (280, 600), (560, 1500))
+_QUICK_PROBES, _PROBES = (3, 4), (4, 7)  # top words and words searched for each feature
+_OUTLINES, _LAYOUTS = 12, 3
+_REGIONS = {True: 2, False: 5}  # studied closely for the main painting, and for all
+GLANCE = (132, 140)
+WHOLE = (260, 500)
+REGION = (140, 200)
+EVEN = (340, 700)
 
 
 def locate(
     photo: Photo, scope: Scope, find: Find, options: Options, watch: Stopwatch
 ) -> list[Match]:
-    found: list[Match] = []
-    for side, count in LOOKS:
-        size = geometry.sized(photo.width, photo.height, side)
-        with watch("features"):
-            seen = features.extract(photo.grey(*size), count)
-            seen = seen.mapped(geometry.scaling(photo.width / size[0], photo.height / size[1]))
+    inquiry = Inquiry(photo, scope, options, main_only=find == "main")
+    earlier = None
+    for seen in watch.each("features", _looks(inquiry)):
         with watch("search"):
-            near = scope.neighbours(seen.codes, options.neighbours, 4, 8)
-            candidates = agreement.shortlist(seen, near, 6, options.min_score)
+            probes = _PROBES if earlier else _QUICK_PROBES
+            votes = Votes.cast(seen, scope.neighbours(seen.codes, options.neighbours, *probes))
+            shortlist = Shortlist(votes.joined(earlier.agreeing()) if earlier else votes)
         with watch("verify"):
-            for candidate in candidates:
-                key = scope.key(candidate.reference)
-                if any(m.reference == key and m.confidence > 0.5 for m in found):
-                    continue
-                if (
-                    candidate.score < 0.25 * candidates[0].score
-                    and find == "main"
-                    and verdict.is_settled(found, photo)
-                ):
-                    break
-                reference = scope.reference(candidate.reference)
-                overlay = verification.verify(
-                    photo, reference, verification.first_guess(candidate), 0.8
-                )
-                if (
-                    overlay
-                    and overlay.correlation > options.near_correlation
-                    and geometry.is_plausible(overlay.homography, reference.corners)
-                ):
-                    known, at = (
-                        z[:, :1].copy().view(np.float32) for z in (candidate.known, candidate.seen)
-                    )
-                    shares = (known - reference.bounds[:2]) / (
-                        reference.bounds[2:] - reference.bounds[:2]
-                    )
-                    found.append(
-                        Match(
-                            scope.painting(candidate.reference),
-                            key,
-                            float(
-                                1
-                                / (
-                                    1
-                                    + np.exp(-30 * (overlay.correlation - options.min_correlation))
-                                )
-                            ),
-                            geometry.project(overlay.homography, reference.corners),
-                            overlay.correlation,
-                            np.stack([shares, at], 1),
-                        )
-                    )
-        if find == "main" and verdict.is_settled(found, photo):
+            inquiry.check(shortlist.candidates(options.min_score))
+        if inquiry.settled and (inquiry.clear or earlier):
             break
-    return found
+        earlier = shortlist
+    with watch("verify"):
+        return inquiry.matches() + plain.plain_matches(photo, scope, _unexplained(inquiry))
+
+
+def _looks(inquiry: Inquiry) -> Iterator[Features]:
+    """From a glance, which settles most photos, to the looks that only hard ones need."""
+    photo = inquiry.photo
+    yield looks.at_whole(photo, *GLANCE)
+    yield looks.at_whole(photo, *WHOLE)
+
+    whole = photo.middle()
+    inquiry.outlines = [*find_outlines(photo)[:_OUTLINES], whole]
+    if outlines := _unexplained(inquiry):
+        yield looks.at_layouts(photo, outlines[:_LAYOUTS])
+    studied = [whole]
+    for outline in outlines:
+        if not inquiry.explains(outline) and not any(_repeats(outline, each) for each in studied):
+            studied.append(outline)
+            yield looks.at_region(photo, outline, *REGION)
+        if len(studied) > _REGIONS[inquiry.main_only]:
+            break
+
+    yield looks.at_whole(photo, *EVEN, even=True)
+
+
+def _unexplained(inquiry: Inquiry) -> list[Array]:
+    """The outlines that could hold a painting which is asked for and not yet named."""
+    return [
+        outline
+        for outline in inquiry.outlines
+        if (not inquiry.main_only or verdict.is_central(outline, inquiry.photo))
+        and not inquiry.explains(outline)
+    ]
+
+
+def _repeats(outline: Array, larger: Array) -> bool:
+    return geometry.shared_area(outline, larger) > 0.55 * geometry.area(larger)
 
 
 def prepare(scope: Scope) -> None:
     if scope:
-        scope.neighbours(features.extract(np.eye(32, dtype=np.uint8) * 255, 1).codes, 1, 1, 1)
+        scope.neighbours(descriptor.describe(np.zeros((16, 16, 1), np.float32)), 1, 1, 1)
 
 
 METHOD = Method(
-    DEFAULT_METHOD,
-    1,
-    descriptor.CODE_BYTES,
-    extract_reference,
-    vocabulary.size_for,
-    vocabulary.Vocabulary.train,
-    prepare,
-    locate,
+    name=DEFAULT_METHOD,
+    version=1,
+    code_bytes=descriptor.CODE_BYTES,
+    extract=extract_reference,
+    vocabulary_size=vocabulary.size_for,
+    train=vocabulary.Vocabulary.train,
+    prepare=prepare,
+    locate=locate,
 )

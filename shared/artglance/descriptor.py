@@ -16,17 +16,17 @@ from artglance import arrayfile
 from artglance.arrays import Array
 from artglance.keypoints import Keypoints
 
-CODE_BYTES = 16
+CODE_BYTES = 32
 PROJECTION = Path(__file__).with_name("projection.arrays")
 
 Weighting = Callable[[Array, Array], Array]
 """From (16, 16, n) patches and their (15, 15, n) gradient magnitudes to each gradient's weight."""
 
-_SIDE = 16
-_SPACING = 1.0  # between a patch's samples, in keypoint sigmas
+PATCH_SIDE = 16
+PATCH_SPACING = 0.8  # between a patch's samples, in keypoint sigmas
 _CELLS = 5
-_ANGLE_SIDE = 10
-_ANGLE_SPACING = 1.1
+_ANGLE_SIDE = 7
+_ANGLE_SPACING = 0.8
 _ANGLE_BINS = 36
 
 
@@ -38,19 +38,19 @@ def _grid(side: int, spacing: float) -> Array:
 
 def _pooling() -> Array:
     """(cells, gradients) Gaussian weights. Outer cells are wider, as they move more with tilt."""
-    centres, points = _grid(_CELLS, 2.9)[:, None, :2], _grid(_SIDE - 1, 1)[:, :2]
+    centres, points = _grid(_CELLS, 2.9)[:, None, :2], _grid(PATCH_SIDE - 1, 1)[:, :2]
     widths = 1.1 + 0.08 * np.linalg.norm(centres, axis=2)
     weights: Array = np.exp(-np.square(centres - points).sum(axis=2) / (2 * widths**2))
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
 
 
-_GRID = _grid(_SIDE, _SPACING)
+_GRID = _grid(PATCH_SIDE, PATCH_SPACING)
 _POOLING = _pooling()
 _ANGLE_GRID = _grid(_ANGLE_SIDE, _ANGLE_SPACING)
-_ANGLE_WINDOW = np.exp(-np.square(_grid(_ANGLE_SIDE - 1, 1)[:, :2]).sum(1, keepdims=True) / 14)
+_ANGLE_WINDOW = np.exp(-np.square(_grid(_ANGLE_SIDE - 1, 1)[:, :2]).sum(1, keepdims=True) / 8)
 _ANGLES = np.exp(2j * np.pi * np.arange(120) / 120).astype(np.complex64)
 _BIN_CENTRES = np.exp(2j * np.pi * (np.arange(_ANGLE_BINS + 1) + 0.5) / _ANGLE_BINS)
-_SMOOTHING = np.exp(5 * (_BIN_CENTRES[:, None] / _ANGLES).real).astype(np.float32)
+_SMOOTHING = np.exp(2 * (_BIN_CENTRES[:, None] / _ANGLES).real).astype(np.float32)
 
 
 def _gradients(patches: Array) -> tuple[Array, Array]:
@@ -76,7 +76,7 @@ def orient(keypoints: Keypoints) -> Array:
 
 def sample_patches(keypoints: Keypoints, axes: Array) -> Array:
     """(16, 16, n) float32 patches, from the level one sharper than each keypoint's own."""
-    return keypoints.sample(axes, _GRID, -1).reshape(_SIDE, _SIDE, -1)
+    return keypoints.sample(axes, _GRID, -1).reshape(PATCH_SIDE, PATCH_SIDE, -1)
 
 
 def root_magnitude(patches: Array, magnitude: Array) -> Array:
@@ -90,7 +90,9 @@ def histograms(patches: Array, weighting: Weighting = root_magnitude) -> Array:
     count = patches.shape[2]
     first, second = _gradients(patches)
     magnitude = cv2.magnitude(first, second)
-    gain = weighting(patches, magnitude.reshape(_SIDE - 1, _SIDE - 1, count)).reshape(-1, count)
+    gain = weighting(patches, magnitude.reshape(PATCH_SIDE - 1, PATCH_SIDE - 1, count)).reshape(
+        -1, count
+    )
     magnitude += 1e-3
     np.divide(gain, magnitude, out=magnitude)
     channels = np.empty((6, *first.shape), np.float32)
@@ -120,3 +122,14 @@ def to_codes(vectors: Array) -> Array:
         vectors += bias
         np.maximum(vectors, 0, out=vectors)
     return np.packbits(vectors @ last > -last_bias, axis=1)
+
+
+WEIGHTING: Weighting = root_magnitude
+"""What `describe` uses. Only experiments replace it, as stored codes depend on it."""
+
+
+def describe(patches: Array) -> Array:
+    """(n, CODE_BYTES) codes of (16, 16, n) patches."""
+    if not patches.size:
+        return np.empty((0, CODE_BYTES), np.uint8)
+    return to_codes(histograms(patches, WEIGHTING))

@@ -66,5 +66,5 @@ def _caption(result: Result) -> str:
         return verdict
     return (
         f"{verdict}: {len(match.pairs)} agreeing features, "
-        f"pixel correlation {match.correlation:.2f}, confidence {match.confidence:.3f}"
+        f"strength {match.strength:.1f}, confidence {match.confidence:.3f}"
     )

@@ -4,27 +4,65 @@ from __future__ import annotations
 
 import numpy as np
 
-from artglance import features, geometry, images
-from artglance.arrays import Image
+from artglance import features, geometry, images, layout, plain
+from artglance.arrays import Array, Image
 from artglance.features import Features
+from artglance.framing import work_within
 from artglance.reference import Reference
 
-_PICTURE_SIDE = 128
-# Side, width relative to height, and features. The narrow view is the work seen from the side.
-_VIEWS = ((240, 1.0, 560), (200, 0.5, 190))
+_MAX_SIDE = 1100
+_PICTURE_SIDE = 176
+_PICTURE_BYTES = 9000
+_SIDE = 260  # at which features are found
+_FEATURES = 610
+_NARROW_SIDE, _NARROW_FEATURES = 180, 150  # at half the width: the work as seen from the side
 
 
 def extract_reference(image: Image) -> Reference:
-    grey = images.to_grey(image)
-    height, width = grey.shape
-    size = geometry.sized(width, height, _PICTURE_SIDE)
-    parts = []
-    for side, squeeze, count in _VIEWS:
-        across, down = geometry.sized(width, height, side)
-        across = max(8, round(across * squeeze))
-        found = features.extract(images.resize(grey, across, down), count)
-        parts.append(found.mapped(geometry.scaling(size[0] / across, size[1] / down)))
-    picture = images.resize(grey, *size)
-    return Reference.of(
-        Features.join(parts), np.array([0, 0, *size]), images.encode_jpeg(picture, 80)
-    )
+    image = images.fit(image, _MAX_SIDE)
+    whole = images.to_grey(image)
+    left, top, right, bottom = work_within(whole)
+    work = whole[top:bottom, left:right]
+    size = geometry.sized(right - left, bottom - top, _PICTURE_SIDE)
+    scale = np.array([size[0] / (right - left), size[1] / (bottom - top)] * 2)
+    bounds = (np.array([0, 0, *whole.shape[::-1]]) - [left, top, left, top]) * scale
+
+    box = np.array([0, 0, *size])
+    surround = 1 - work.size / whole.size
+    # From afar the frame helps to place the work, though only the work can confirm it.
+    spared = round(_FEATURES * 0.4 * surround) if surround > 0.1 else 0
+    parts = [
+        _view(work, box, _SIDE * (1 - 0.3 * surround), 1, _FEATURES - spared),
+        _view(work, box, _NARROW_SIDE, 0.5, _NARROW_FEATURES),
+        _layout(work, box),
+    ]
+    if spared:
+        parts += [_view(whole, bounds, 100 + 100 * surround, 1, spared), _layout(whole, bounds)]
+    picture = images.resize(work, *size)
+    tint = plain.tint_of(image[top:bottom, left:right]) if plain.is_plain(picture) else None
+    return Reference.of(Features.join(parts), bounds, _jpeg(picture), tint)
+
+
+def _view(grey: Image, box: Array, side: float, squeeze: float, count: int) -> Features:
+    """Features of an image, placed in the left, top, right and bottom of `box`."""
+    width, height = geometry.sized(grey.shape[1], grey.shape[0], side)
+    width = round(width * squeeze)
+    found = features.extract(images.resize(grey, width, height), count)
+    return _placed(found, box, width, height)
+
+
+def _layout(grey: Image, box: Array) -> Features:
+    found = layout.layout_features(images.resize(grey, layout.SIDE, layout.SIDE))
+    return _placed(found, box, layout.SIDE, layout.SIDE)
+
+
+def _placed(found: Features, box: Array, width: int, height: int) -> Features:
+    return found.mapped(geometry.scaling(*(box[2:] - box[:2]) / (width, height), *box[:2]))
+
+
+def _jpeg(grey: Image) -> bytes:
+    """The best JPEG within the budget: faint works, which need the quality, can afford it."""
+    for quality in (92, 80, 65, 45, 25):
+        if len(jpeg := images.encode_jpeg(grey, quality)) <= _PICTURE_BYTES:
+            break
+    return jpeg

@@ -57,6 +57,4 @@ def find_patches(grey: Image, count: int) -> tuple[Array, Array]:
 
 def extract(grey: Image, count: int) -> Features:
     frames, patches = find_patches(grey, count)
-    if not len(frames):
-        return Features(np.empty((0, descriptor.CODE_BYTES), np.uint8), frames)
-    return Features(descriptor.to_codes(descriptor.histograms(patches)), frames)
+    return Features(descriptor.describe(patches), frames)

@@ -31,6 +31,13 @@ def corners(width: float, height: float) -> Array:
     return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
 
 
+def middle(width: float, height: float, share: float) -> Array:
+    """(4, 2) corners of an image's central `share`, each way."""
+    left, top = width * (1 - share) / 2, height * (1 - share) / 2
+    right, bottom = width - left, height - top
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)
+
+
 def project(homography: Array, points: Array) -> Array:
     """Map (n, 2) float points."""
     mapped: Array = cv2.perspectiveTransform(points[None], homography)[0]
@@ -88,7 +95,7 @@ def fit_homography(source: Array, target: Array, weights: Array, tolerance: floa
     prior = np.diag([1e-6] * 6 + [(_FLATNESS * tolerance) ** 2] * 2)
     weights = trust = weights / weights.mean()
     solution = np.ones(9)
-    for slack in (3, 1.5, 1, 0):
+    for slack in (2.5, 1, 0):
         normal = (terms * trust[:, None]).reshape(-1, 9).T @ rows
         solution[:8] = cv2.solve(normal[:8, :8] + prior, -normal[:8, 8:])[1][:, 0]
         if slack:
@@ -109,3 +116,17 @@ def is_plausible(homography: Array, outline: Array) -> bool:
     return bool(
         1 / _MAX_SQUEEZE < zoom_squared * (sides[0] / (sides[1] + 1e-9)) ** 2 < _MAX_SQUEEZE
     )
+
+
+def from_rectangle(width: float, height: float, outline: Array) -> Array:
+    """The (3, 3) map that takes an image's corners to a (4, 2) float32 outline."""
+    homography: Array = cv2.getPerspectiveTransform(corners(width, height), outline)
+    return homography
+
+
+def true_aspect(outline: Array, width: int, height: int) -> float:
+    """Width over height of the rectangle that has this outline in a usual camera's photo."""
+    axes = from_rectangle(1, 1, outline - corners(width, height)[2] / 2)[:, :2]
+    axes[2] *= max(width, height)  # its focal length
+    across, down = np.linalg.norm(axes, axis=0)
+    return float(across / down)

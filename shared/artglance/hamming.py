@@ -6,8 +6,10 @@ where there are fewer than k, the row is -1 and the distance FAR.
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from itertools import pairwise
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
@@ -15,8 +17,8 @@ import numpy as np
 from artglance.arrays import Array, runs, starts_of
 
 FAR = np.iinfo(np.int32).max
-_POPCOUNT = np.array([byte.bit_count() for byte in range(256)], np.uint8)
-_BATCH = 2048  # queries scanned at once without faiss, which bounds the scratch memory
+_FEW = 8
+_BATCH = 64  # queries whose lists are gathered at once without faiss, to stay in the cache
 
 
 @cache
@@ -47,101 +49,105 @@ def nearest(queries: Array, codes: Array, k: int) -> tuple[Array, Array]:
     if not len(queries):
         return np.empty((0, k), np.int32), np.empty((0, k), np.int64)
     if faiss := _faiss():
-        distances, rows = faiss.knn_hamming(queries, codes, k, "hc" if k < 4 else "mc")
+        distances, rows = faiss.knn_hamming(queries, codes, k)
     else:
-        distances, rows = cv2.batchDistance(
-            queries, codes, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=k
-        )
+        distances, rows = _opencv(queries, codes, k)
     return distances, rows.astype(np.int64, copy=False)
 
 
-class InvertedFile:
-    """Codes filed in numbered lists, of which a search scans only those that it is given."""
-
-    def __init__(self, codes: Array, lists: Array, count: int, saved: Array | None = None) -> None:
-        """`lists` is the (n,) list of each code. `saved` is what `serialize` gave for the same."""
-        self._index: Any = None
-        self._count = count
-        self._saved = saved  # faiss reads it in place, so it must outlive the index
-        faiss = _faiss()
-        if faiss and saved is not None:
-            reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), saved.size)
-            self._index = faiss.read_index_binary(reader)
-        elif faiss:
-            self._index = _binary_ivf(faiss, codes, lists, count)
-        else:
-            self._rows = np.argsort(lists, kind="stable").astype(np.int32)
-            self._codes = codes.take(self._rows, axis=0)
-            self._sizes = np.append(np.bincount(lists, minlength=count), 0)  # list -1 is empty
-            self._starts = starts_of(self._sizes)[:-1]
-
-    def serialize(self) -> Array | None:
-        """Bytes for a local cache. They are unchecked, and tied to `backend()`."""
-        return None if self._index is None else _faiss().serialize_index_binary(self._index)
+class InvertedFile(Protocol):
+    """Labelled codes filed in numbered lists, of which a search scans only those it is given."""
 
     def search(self, queries: Array, lists: Array, k: int) -> tuple[Array, Array]:
-        """The k nearest codes in each query's (queries, probes) lists; -1 stands for no list."""
-        lists = lists[:, : self._count]
-        count, probes = lists.shape
-        distances, rows = np.empty((count, k), np.int32), np.empty((count, k), np.int64)
-        if self._index is None:
-            for first in range(0, count, _BATCH):
-                part = slice(first, first + _BATCH)
-                distances[part], rows[part] = self._scan(queries[part], lists[part], k)
-        elif count:
-            faiss = _faiss()
-            queries, lists = np.ascontiguousarray(queries), np.ascontiguousarray(lists, np.int64)
-            at, unused = faiss.swig_ptr, np.zeros(lists.shape, np.int32)
-            probing = faiss.SearchParametersIVF(nprobe=probes)  # not on the index: it is shared
-            self._index.search_preassigned_c(
-                count,
-                at(queries),
-                k,
-                at(lists),
-                at(unused),
-                at(distances),
-                at(rows),
-                False,
-                probing,
-            )
-        return distances, rows
+        """Distances and labels of the k nearest in (queries, probes) lists; list -1 is empty."""
 
-    def _scan(self, queries: Array, lists: Array, k: int) -> tuple[Array, Array]:
-        sizes = self._sizes[lists]
-        totals = sizes.sum(axis=1)
-        places = runs(self._starts[lists].ravel(), sizes.ravel())
-        distances = np.full((len(queries), k), FAR, np.int32)
-        rows = np.full((len(queries), k), -1, np.int64)
-        if not len(places):
-            return distances, rows
-        differing = self._codes.take(places, axis=0) ^ np.repeat(queries, totals, axis=0)
-        # Distance above, place below: the smallest key of a query's run is its nearest code.
-        keys = _count_bits(differing) << 32 | np.arange(len(places))
-        some = np.flatnonzero(totals)
-        firsts = starts_of(totals)[some]
-        for rank in range(k):
-            best = np.minimum.reduceat(keys, firsts)
-            distances[some, rank], at = best >> 32, best & 0xFFFFFFFF
-            rows[some, rank] = self._rows[places[at]]
-            keys[at] |= FAR << 32
-        rows[distances == FAR] = -1
-        return distances, rows
+    def serialize(self) -> Array | None:
+        """Bytes for a local cache, if that would save time. They are tied to `backend()`."""
 
 
-def _count_bits(codes: Array) -> Array:
-    """(n,) int64 bits set in each code. NumPy has no popcount before 2.0."""
-    words = cv2.LUT(codes.reshape(1, -1), _POPCOUNT).view(np.uint64).reshape(len(codes), -1)
-    ones = np.uint64(0x0101010101010101)  # multiplying by it sums eight bytes into the top one
-    counts = (words * ones >> np.uint64(56)).view(np.int64)
-    total: Array = sum(counts.T[1:], counts[:, 0])
-    return total
-
-
-def _binary_ivf(faiss: Any, codes: Array, lists: Array, count: int) -> Any:
+def inverted_file(codes: Array, labels: Array, lists: Array, count: int) -> InvertedFile:
+    """File each code, with its (n,) int64 label, in the one of `count` lists that `lists` names."""
+    if not (faiss := _faiss()):
+        return _ArrayLists(codes, labels, lists, count)
     bits = codes.shape[1] * 8
     index = faiss.IndexBinaryIVF(faiss.IndexBinaryFlat(bits), bits, count)
     index.is_trained = True  # the vocabulary picks the lists, so the quantizer stays empty
-    codes, lists = np.ascontiguousarray(codes), np.ascontiguousarray(lists, np.int64)
     if len(codes):
-        index.add_core(len(codes), faiss.swig_ptr(codes), None, faiss.swig_ptr(lists))
-    return index
+        # Lists grow by doubling. Making room first saves up to half of their memory.
+        for number, size in enumerate(np.bincount(lists).tolist()):
+            if size > _FEW:
+                index.invlists.resize(number, size)
+                index.invlists.resize(number, 0)
+        arrays = [np.ascontiguousarray(a) for a in (codes, labels, lists.astype(np.int64))]
+        index.add_core(len(codes), *map(faiss.swig_ptr, arrays))
+    return _FaissLists(index)
+
+
+def load_inverted_file(saved: Array) -> InvertedFile:
+    """Search what `serialize` gave, in place. faiss checks nothing, so the bytes must be sound."""
+    faiss = _faiss()
+    reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), saved.size)
+    return _FaissLists(faiss.read_index_binary(reader), saved)
+
+
+@dataclass(frozen=True)
+class _FaissLists:
+    index: Any
+    memory: Array | None = None
+    """What the index points into, which must outlive it."""
+
+    def search(self, queries: Array, lists: Array, k: int) -> tuple[Array, Array]:
+        faiss, count = _faiss(), len(queries)
+        distances, labels = np.empty((count, k), np.int32), np.empty((count, k), np.int64)
+        if count:
+            queries = np.ascontiguousarray(queries)
+            lists = np.ascontiguousarray(lists[:, : self.index.nlist], np.int64)
+            arrays = queries, lists, np.zeros(lists.shape, np.int32), distances, labels
+            first, *others = map(faiss.swig_ptr, arrays)
+            self.index.search_preassigned_c(
+                count, first, k, *others, False, _probing(lists.shape[1])
+            )
+        return distances, labels
+
+    def serialize(self) -> Array:
+        saved: Array = _faiss().serialize_index_binary(self.index)
+        return saved
+
+
+@cache
+def _probing(probes: int) -> Any:
+    """Passed with each search, because threads share the index."""
+    return _faiss().SearchParametersIVF(nprobe=probes)
+
+
+class _ArrayLists:
+    def __init__(self, codes: Array, labels: Array, lists: Array, count: int) -> None:
+        order = np.argsort(lists, kind="stable")
+        self._codes, self._labels = codes.take(order, axis=0), labels[order]
+        self._sizes = np.append(np.bincount(lists, minlength=count), 0)
+        self._starts = starts_of(self._sizes)[:-1]
+
+    def search(self, queries: Array, lists: Array, k: int) -> tuple[Array, Array]:
+        distances = np.full((len(queries), k), FAR, np.int32)
+        labels = np.full((len(queries), k), -1, np.int64)
+        for first in range(0, len(queries), _BATCH):
+            part = slice(first, first + _BATCH)
+            sizes = self._sizes[lists[part]]
+            places = runs(self._starts[lists[part]].ravel(), sizes.ravel())
+            codes, edges = self._codes.take(places, axis=0), starts_of(sizes.sum(axis=1))
+            near, rows = distances[part], labels[part]
+            for at, (start, end) in enumerate(pairwise(edges.tolist())):
+                if count := min(k, end - start):
+                    query = queries[first + at, None]
+                    near[at, :count], rows[at, :count] = _opencv(query, codes[start:end], count)
+            found = rows >= 0
+            rows[found] = self._labels[places[(rows + edges[:-1, None])[found]]]
+        return distances, labels
+
+    def serialize(self) -> None:
+        return None
+
+
+def _opencv(queries: Array, codes: Array, k: int) -> tuple[Array, Array]:
+    distances, rows = cv2.batchDistance(queries, codes, cv2.CV_32S, None, None, cv2.NORM_HAMMING, k)
+    return distances, rows

@@ -20,7 +20,8 @@ _STEPS = np.sqrt(np.diff(np.square([0.5, *SIGMAS])))
 _PAD = 4
 _MIN_OCTAVE = 14
 _NOISE_FLOOR = 0.02  # weakest response that is more than rounding noise, in grey levels squared
-_EVENNESS = 0.6  # 0 ranks by contrast alone; 1 lets faint areas compete with the boldest
+_EVENNESS = 0.65  # 0 ranks by contrast alone; 1 lets faint areas compete with the boldest
+_COARSE = 1.2  # favours each octave over the finer one, whose keypoints blur and distance erase
 _XX = np.array([[1, -2, 1]], np.float32)
 _XY = np.array([[1, 0, -1], [0, 0, 0], [-1, 0, 1]], np.float32) / 4
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -145,6 +146,3 @@ def detect(grey: Image, count: int) -> Keypoints:
     position = (place - layout.origin_array[octave]) * zoom[:, None] + 0.5
     sigma = (SIGMAS[level] * np.exp2(offset[:, 2] / 3)).astype(np.float32)
     return Keypoints(levels, level, place, sigma, position, zoom)
-
-
-_COARSE = 1.3

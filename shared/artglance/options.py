@@ -1,4 +1,4 @@
-"""Every threshold of recognition, with what it trades."""
+"""The thresholds of recognition, with what each trades."""
 
 from __future__ import annotations
 
@@ -13,12 +13,14 @@ class Options:
     neighbours: int = 5
     """Stored features that each of the photo's votes for. More finds faint matches, and noise."""
     min_score: float = 20
-    """The least weight of agreeing matches worth checking against the pixels. Lower is slower."""
-    min_correlation: float = 0.5
-    """How well the pixels must agree for a match. Lower names more paintings, some wrongly."""
-    near_correlation: float = 0.3
-    """How well they must agree for a suggestion."""
-    look_alike_margin: float = 0.04
-    """The lead in correlation that tells two works apart. Higher says "one of these" more."""
+    """The least weight of agreeing votes worth checking against the pixels. Lower is slower."""
+    patience: int = 2
+    """Candidates that may fail after each look. More finds hidden works, and slows "unknown"."""
+    near_detail: float = 0.9
+    """The shared detail (see evidence.py) that earns a suggestion. Lower suggests more."""
+    ample_detail: float = 4
+    """The shared detail at which checking stops. Higher is slower, and sharpens confidence."""
+    look_alike_ratio: float = 0.65
+    """A rival with this share of the best's strength cannot be told apart. Lower doubts more."""
     same_region: float = 0.5
     """The share of the smaller outline inside another at which both claim one region."""

@@ -8,13 +8,14 @@ from time import perf_counter
 
 import cv2
 import numpy as np
-from PIL import ExifTags
 
 from artglance import geometry, images
 from artglance.arrays import Array, Image
 
 MAX_PHOTO_PIXELS = 210_000_000  # the largest phone sensors have 200 million
-_FIRST_SIDE = 200  # the least that the first decoding gives; it serves the first look and its check
+_FIRST_SIDE = (
+    300  # unpacking a JPEG costs far more than scaling it, so do that once for most photos
+)
 _FINEST_SIDE = 2100
 
 
@@ -39,27 +40,28 @@ class Photo:
     def _decode(self, source: bytes | Path, level: int | None) -> None:
         with images.open_image(source, self._max_pixels) as file, images.decoding():
             width, height = file.size
-            turn = file.getexif().get(ExifTags.Base.Orientation) if "exif" in file.info else 1
             if file.format in ("JPEG", "MPO"):
                 if level is None:
                     level = max(0, int(math.log2(math.sqrt(width * height) / _FIRST_SIDE)))
                 level = min(level, 3)
                 file.draft("L", (max(1, width >> level), max(1, height >> level)))
                 grey = np.asarray(file if file.mode == "L" else file.convert("L"))
-                if turn in (5, 6, 7, 8):
-                    grey, width, height = grey.T, height, width
-                flips = (-1 if turn in (3, 4, 7, 8) else 1, -1 if turn in (2, 3, 6, 7) else 1)
-                self._levels[level] = np.ascontiguousarray(grey[:: flips[0], :: flips[1]])
-                self.width, self.height = width, height
+                turn = images.orientation(file)
+                self._levels[level] = images.upright(grey, turn)
+                self.width, self.height = (height, width) if turn >= 5 else (width, height)
                 return
-        grey = images.to_grey(images.decode_image(source, max(width, height), self._max_pixels))
+        grey = images.to_grey(self.rgb(max(width, height)))
         self._levels[0] = grey
         self.height, self.width = grey.shape
+
+    def middle(self, share: float = 1) -> Array:
+        """The (4, 2) outline of the photo's central `share`, each way."""
+        return geometry.middle(self.width, self.height, share)
 
     def rgb(self, max_side: int = 2048) -> Image:
         """The upright photo in colour."""
         if not isinstance(self._source, np.ndarray):
-            return images.decode_image(self._source, max_side, self._max_pixels)
+            return images.decode_image(self._source, max_side, self._max_pixels, true_colour=False)
         small = images.fit(self._source, max_side)
         return small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
 

@@ -1,4 +1,4 @@
-"""What is kept of a catalogue image: enough to find it and to check it, in about 25 KB."""
+"""What is kept of a catalogue image: enough to find it and to check it, in about 37 KB."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from artglance import arrayfile
+from artglance import arrayfile, packing
 from artglance.arrays import Array, Image
 from artglance.errors import FormatError
 from artglance.features import Features
@@ -20,20 +20,29 @@ class Reference:
     codes: Array
     """(n, bytes) uint8 code of each feature."""
     frames: Array
-    """(n, 6) float16 x and y of each feature's position and two axes, in `picture` pixels."""
+    """(n, 5) uint8 place and shape of each feature in `picture`; see packing.py."""
     picture: Array
     """The bytes of a small grey JPEG of the work, as (n,) uint8. Empty if the method needs none."""
     bounds: Array
     """(4,) float32 left, top, right and bottom of the whole image, frame included, in the same."""
+    tint: Array
+    """(3,) float32 RGB of a work that is one plain colour; -1 for any other."""
 
     @classmethod
-    def of(cls, features: Features, bounds: Array, jpeg: bytes = b"") -> Reference:
-        frames = features.frames.view(np.float32).astype(np.float16)
-        return cls(features.codes, frames, np.frombuffer(jpeg, np.uint8), bounds.astype(np.float32))
+    def of(
+        cls, features: Features, bounds: Array, jpeg: bytes = b"", tint: Array | None = None
+    ) -> Reference:
+        return cls(
+            features.codes,
+            packing.pack(features.frames),
+            np.frombuffer(jpeg, np.uint8),
+            bounds.astype(np.float32),
+            np.full(3, -1 if tint is None else tint, np.float32),
+        )
 
     @property
     def features(self) -> Features:
-        return Features(self.codes, widen(self.frames))
+        return Features(self.codes, packing.unpack(packing.to_numbers(self.frames)))
 
     @property
     def corners(self) -> Array:
@@ -52,10 +61,6 @@ class Reference:
     @classmethod
     def from_bytes(cls, data: bytes) -> Reference:
         arrays = arrayfile.unpack(data, "reference", FORMAT)[1]
-        layout = {"codes": "uint8 n b", "frames": "float16 n 6", "picture": "uint8 p"}
-        return cls(**arrayfile.expect(arrays, "reference", {**layout, "bounds": "float32 4"}))
-
-
-def widen(frames: Array) -> Array:
-    """Stored (n, 6) float16 frames as the (n, 3) complex64 of Features."""
-    return frames.astype(np.float32).view(np.complex64)
+        layout = {"codes": "uint8 n b", "frames": "uint8 n 5", "picture": "uint8 p"}
+        layout |= {"bounds": "float32 4", "tint": "float32 3"}
+        return cls(**arrayfile.expect(arrays, "reference", layout))

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from artglance.arrays import Array
 from artglance.painting import Painting
 
+T = TypeVar("T")
 Reason = Literal["look_alike", "to_the_side", "near_miss", "label"]
 Hint = Literal["look_alikes", "off_centre", "too_dark", "glare", "blurred", "too_far"]
 
@@ -25,10 +26,12 @@ class Match:
     confidence: float
     outline: Array
     """(4, 2) float32 corners in the photo: the painting's top left first, clockwise."""
-    correlation: float
-    """How well the pixels agree, from -1 to 1."""
+    strength: float
+    """How much agrees, on the method's own scale. It compares matches within one region."""
     pairs: Array
     """(n, 2, 2) agreeing features: x and y as shares of the reference, then in photo pixels."""
+    plain: bool = False
+    """Whether only its shape and its one colour agree, which never names a painting."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -44,10 +47,13 @@ class Suggestion:
     reason: Reason
     evidence: Match | None = None
     """Where the pixels put it, if they do."""
+    outline: Array | None = None
+    """Where its label is, for the reason "label"."""
 
     def to_dict(self) -> dict[str, Any]:
-        outline = _points(self.evidence.outline) if self.evidence else None
-        return {"painting": self.painting.to_dict(), "reason": self.reason, "outline": outline}
+        outline = self.evidence.outline if self.evidence else self.outline
+        points = None if outline is None else _points(outline)
+        return {"painting": self.painting.to_dict(), "reason": self.reason, "outline": points}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +85,15 @@ class Stopwatch:
         start = perf_counter()
         yield
         self.seconds[stage] += perf_counter() - start
+
+    def each(self, stage: str, items: Iterator[T]) -> Iterator[T]:
+        """Pass on a generator's items, timing the making of each."""
+        while True:
+            with self(stage):
+                item = next(items, None)
+            if item is None:
+                return
+            yield item
 
     def milliseconds(self) -> dict[str, float]:
         return {stage: round(1000 * seconds, 2) for stage, seconds in self.seconds.items()}

@@ -5,14 +5,19 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from artglance import hamming
+from artglance import hamming, packing
 from artglance.arrays import Array, starts_of
 from artglance.painting import Painting
-from artglance.reference import Reference, widen
+from artglance.reference import Reference
 from artglance.segment import Segment
+
+# A reference never changes its painting, so these outlive the snapshot that first needs them.
+_painting_numbers: WeakKeyDictionary[Segment, Array] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,10 @@ class Neighbours:
     """Bits that differ; hamming.FAR where there is no neighbour."""
     references: Array
     """The number, in the scope, of each neighbour's reference."""
+    paintings: Array
+    """A number that is equal for the references of one painting."""
     frames: Array
-    """(n, k, 3) complex64."""
+    """Packed; see packing.unpack."""
 
 
 class Scope:
@@ -60,6 +67,21 @@ class Scope:
         segment, row = self._locate(number)
         return segment.reference(row)
 
+    @cached_property
+    def plain(self) -> list[int]:
+        """The references that have a colour and no detail."""
+        parts = zip(self.segments, self.live, self.firsts, strict=False)
+        rows = [first + np.flatnonzero(live & (s.tints[:, 0] >= 0)) for s, live, first in parts]
+        return [number for part in rows for number in part.tolist()]
+
+    @cached_property
+    def _numbers(self) -> Array:
+        for segment in self.segments:
+            if segment not in _painting_numbers:
+                owners = (hash(self._owners.get(key)) for key in segment.keys)
+                _painting_numbers[segment] = np.fromiter(owners, np.int64)
+        return np.concatenate([_painting_numbers[segment] for segment in self.segments])
+
     def neighbours(self, codes: Array, k: int, top_probes: int, probes: int) -> Neighbours:
         vocabulary = self.segments[0].vocabulary
         tops = vocabulary.nearest_tops(codes, top_probes)
@@ -71,14 +93,15 @@ class Scope:
             if words is None and not segment.coarse:
                 words = vocabulary.nearest_words(codes, tops, probes)
             lists = tops if words is None or segment.coarse else words
-            distances, places = segment.index.search(codes, lists, k)
-            rows = segment.starts.searchsorted(np.maximum(places, 0), "right") - 1
+            distances, labels = segment.index.search(codes, lists, k)
+            labels = np.maximum(labels, 0)
             if not self._whole[at]:
-                distances[~self.live[at][rows]] = hamming.FAR
-            found.append((distances, rows + self.firsts[at], segment.frames.take(places, axis=0)))
-        distances, references, frames = found[0]
+                distances[~self.live[at][labels >> packing.BITS]] = hamming.FAR
+            found.append((distances, labels + (self.firsts[at] << packing.BITS)))
+        distances, labels = found[0]
         if self._whole != [True]:
-            distances, references, frames = (np.hstack(part) for part in zip(*found, strict=True))
+            distances, labels = (np.hstack(part) for part in zip(*found, strict=True))
             best = np.arange(len(codes))[:, None], distances.argsort(axis=1, kind="stable")[:, :k]
-            distances, references, frames = distances[best], references[best], frames[best]
-        return Neighbours(distances, references, widen(frames))
+            distances, labels = distances[best], labels[best]
+        references = labels >> packing.BITS
+        return Neighbours(distances, references, self._numbers[references], labels)

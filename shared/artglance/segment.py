@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from artglance import arrayfile, hamming
+from artglance import arrayfile, hamming, packing
 from artglance.arrays import Array, starts_of
 from artglance.errors import FormatError
 from artglance.reference import Reference
@@ -17,12 +17,13 @@ from artglance.vocabulary import Vocabulary
 _COARSE_LIST = 128  # up to this many codes a top word, scanning them all is as quick as choosing
 _LAYOUT = {
     "codes": "uint8 n b",
-    "frames": "float16 n 6",
-    "filed": "int32 n",
+    "frames": "uint8 n 5",
+    "filed": "uint16|int32 n",
     "starts": "int64 edges",
     "pictures": "uint8 p",
     "picture_starts": "int64 edges",
     "bounds": "float32 r 4",
+    "tints": "float32 r 3",
 }
 
 
@@ -34,12 +35,13 @@ class Segment:
     codes: Array
     frames: Array
     filed: Array
-    """(n,) int32 word of each code."""
+    """(n,) word of each code."""
     starts: Array
     """(r + 1,) where each row's codes, frames and words begin."""
     pictures: Array
     picture_starts: Array
     bounds: Array
+    tints: Array
     saved_index: Array | None = field(default=None, repr=False)
 
     @classmethod
@@ -62,6 +64,7 @@ class Segment:
             np.concatenate([reference.picture for reference in values]),
             starts_of([len(reference.picture) for reference in values]),
             np.stack([reference.bounds for reference in values]),
+            np.stack([reference.tint for reference in values]),
         )
 
     @classmethod
@@ -85,7 +88,9 @@ class Segment:
     def reference(self, row: int) -> Reference:
         span = self.span(row)
         picture = self.pictures[self.picture_starts[row] : self.picture_starts[row + 1]]
-        return Reference(self.codes[span], self.frames[span], picture, self.bounds[row])
+        return Reference(
+            self.codes[span], self.frames[span], picture, self.bounds[row], self.tints[row]
+        )
 
     @property
     def coarse(self) -> bool:
@@ -94,12 +99,15 @@ class Segment:
 
     @cached_property
     def index(self) -> hamming.InvertedFile:
+        """Each code's label holds its row, above its frame: a search touches nothing else."""
+        if self.saved_index is not None:
+            return hamming.load_inverted_file(self.saved_index)
         vocabulary = self.vocabulary
-        if self.coarse:
-            lists, count = vocabulary.parents[self.filed, 0], len(vocabulary.tops)
-        else:
-            lists, count = self.filed, len(vocabulary)
-        return hamming.InvertedFile(self.codes, lists, count, self.saved_index)
+        count = len(vocabulary.tops if self.coarse else vocabulary)
+        labels = packing.to_numbers(self.frames)
+        labels += np.repeat(np.arange(len(self)) << packing.BITS, np.diff(self.starts))
+        lists = vocabulary.parents[self.filed, 0] if self.coarse else self.filed
+        return hamming.inverted_file(self.codes, labels, lists, count)
 
     def to_arrays(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in _LAYOUT}

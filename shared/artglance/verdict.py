@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from artglance import geometry
 from artglance.arrays import Array
 from artglance.options import Find, Options
@@ -14,19 +12,13 @@ from artglance.results import Match, Reason, Suggestion
 
 MAX_SUGGESTIONS = 5
 MIN_CONFIDENCE = 0.5
-
-
-def _middle(photo: Photo, share: float) -> Array:
-    """The outline of the photo's central `share`, each way."""
-    frame = geometry.corners(photo.width, photo.height)
-    middle: Array = frame * share + frame[2] * (1 - share) / 2
-    return middle
+_REASONS = ["look_alike", "to_the_side", "near_miss"]  # in the order of their suggestions
 
 
 def _cover(outline: Array, photo: Photo, share: float) -> float:
-    return geometry.shared_area(outline, _middle(photo, share)) / (
-        photo.width * photo.height * share**2
-    )
+    """How much of the photo's central `share` an outline covers."""
+    middle = geometry.middle(photo.width, photo.height, share)
+    return geometry.shared_area(outline, middle) / (photo.width * photo.height * share**2)
 
 
 def prominence(outline: Array, photo: Photo) -> float:
@@ -38,48 +30,46 @@ def is_central(outline: Array, photo: Photo) -> bool:
     return _cover(outline, photo, 1 / 3) > 0
 
 
-def is_settled(found: Sequence[Match], photo: Photo) -> bool:
-    """Whether the main painting is among `found`, so that looking further would change nothing."""
-    sure = [match for match in found if match.confidence >= MIN_CONFIDENCE]
-    return sum(_cover(match.outline, photo, 1 / 3) for match in sure) > 0.4
+def fills_centre(outlines: Sequence[Array], photo: Photo) -> bool:
+    """Whether the main painting must be among these, so that looking further changes nothing."""
+    covers = [_cover(outline, photo, 1 / 3) for outline in outlines]
+    return max(covers) > max(0.8 - sum(covers), 0.2)
 
 
 def decide(
     found: Sequence[Match], photo: Photo, find: Find, options: Options
 ) -> tuple[list[Match], list[Suggestion]]:
-    named: list[Match] = []
+    regions = _regions(found, options)
+    if len(regions) > 1:
+        regions.sort(key=lambda region: -prominence(region[0].outline, photo))
+        regions.sort(key=lambda region: not is_central(region[0].outline, photo))
+    named: dict[str, Match] = {}
     doubts: list[tuple[Match, Reason]] = []
-    for best, *others in _regions(found, options):
-        twins = [
-            other
-            for other in others
-            if other.painting.id != best.painting.id
-            and other.correlation > best.correlation - options.look_alike_margin
-        ]
-        if best.confidence < MIN_CONFIDENCE:
-            doubts += [(match, "near_miss") for match in (best, *others)]
-        elif twins:
-            doubts += [(match, "look_alike") for match in (best, *twins)]
-        elif all(best.painting.id != match.painting.id for match in named):
-            named.append(best)
+    main_taken = False
+    for region in regions:
+        best, alike = region[0], _alike(region, options)
+        if alike:
+            doubts += [(match, "look_alike") for match in alike]
+        elif best.confidence < MIN_CONFIDENCE:
+            doubts += [(match, "near_miss") for match in region]
+            continue
+        elif find == "main" and (main_taken or not is_central(best.outline, photo)):
+            doubts.append((best, "to_the_side"))
+        else:
+            named.setdefault(best.painting.id, best)
+        main_taken = True
 
-    def rank(match: Match) -> tuple[bool, float]:
-        return not is_central(match.outline, photo), -prominence(match.outline, photo)
-
-    named.sort(key=rank)
-    if find == "main":
-        tied = [rank(match) for match, reason in doubts if reason == "look_alike"]
-        main = [m for m in named[:1] if rank(m) < min(tied, default=(True, -np.inf))]
-        main = [match for match in main if is_central(match.outline, photo)]
-        doubts += [(match, "to_the_side") for match in named[len(main) :]]
-        named = main
-    return named, _suggestions(doubts, named)
+    suggestions: dict[str, Suggestion] = {}
+    for match, reason in sorted(doubts, key=lambda doubt: _REASONS.index(doubt[1])):
+        if match.painting.id not in named:
+            suggestions.setdefault(match.painting.id, Suggestion(match.painting, reason, match))
+    return list(named.values()), list(suggestions.values())[:MAX_SUGGESTIONS]
 
 
 def _regions(found: Sequence[Match], options: Options) -> list[list[Match]]:
-    """Matches grouped by the part of the photo that they claim, the best of each first."""
+    """Matches grouped by the part of the photo that they claim, the strongest of each first."""
     regions: list[list[Match]] = []
-    for match in sorted(found, key=lambda m: (m.confidence < MIN_CONFIDENCE, -m.correlation)):
+    for match in sorted(found, key=lambda match: -match.strength):
         for region in regions:
             if geometry.overlap(region[0].outline, match.outline) > options.same_region:
                 region.append(match)
@@ -89,12 +79,11 @@ def _regions(found: Sequence[Match], options: Options) -> list[list[Match]]:
     return regions
 
 
-def _suggestions(doubts: list[tuple[Match, Reason]], named: list[Match]) -> list[Suggestion]:
-    order = ["look_alike", "to_the_side", "near_miss"]
-    taken = {match.painting.id for match in named}
-    suggestions = []
-    for match, reason in sorted(doubts, key=lambda doubt: order.index(doubt[1])):
-        if match.painting.id not in taken:
-            taken.add(match.painting.id)
-            suggestions.append(Suggestion(match.painting, reason, match))
-    return suggestions[:MAX_SUGGESTIONS]
+def _alike(region: list[Match], options: Options) -> list[Match]:
+    """The matches of a region that cannot be told apart, if they are of different paintings."""
+    best = region[0]
+    if best.confidence >= MIN_CONFIDENCE:
+        alike = [m for m in region if m.strength > options.look_alike_ratio * best.strength]
+    else:
+        alike = [match for match in region if match.plain]
+    return alike if len({match.painting.id for match in alike}) > 1 else []

@@ -1,112 +1,69 @@
-"""Let the pixels decide: lay the photo over the reference and compare their gradients."""
+"""Let the pixels decide: align a candidate ever more finely, and stop once it is clear."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
-from artglance import geometry, images
-from artglance.agreement import Candidate
 from artglance.arrays import Array, Image
+from artglance.evidence import Evidence, weigh
+from artglance.overlay import Overlay, lay, nudged
 from artglance.photo import Photo
-from artglance.reference import Reference
 
-_SIDE = 64
+# The side of each comparison, its most rounds of nudging, and the detail that earns the next.
+_STAGES = ((56, 4, 0.25), (104, 2, 0.5), (176, 2, 0.0))
+_BLURRED_SIDE = 36
+_IN_PLACE = 0.55  # the correlation above which nudging gains little
+_RESEMBLING = 0.25  # and above which the edges, at least, agree
+_MIN_GAIN = 0.02
 
 
 @dataclass(frozen=True)
-class Overlay:
+class Finding:
     homography: Array
     """(3, 3) from the reference's picture to the photo."""
+    detail: float
+    """The most shared detail at any size."""
     correlation: float
+    """At the first size."""
 
 
-def first_guess(candidate: Candidate) -> Array:
-    known, seen, weights = candidate.known, candidate.seen, candidate.weights
-    size = float(np.sqrt(np.abs(seen[:, 1]).sum() / np.abs(known[:, 1]).sum())) ** 2
-    if len(known) < 12:
-        # Too few positions to fix a map, so the tips of the features' axes help.
-        tips = np.array([[1, 1, 1], [0, 3, 0], [0, 0, 3]], np.complex64)
-        known, seen, weights = known @ tips, seen @ tips, np.outer(weights, [1, 0.2, 0.2]).ravel()
-    else:
-        known, seen = known[:, 0].copy(), seen[:, 0].copy()
-    source, target = (z.view(np.float32).reshape(-1, 2) for z in (known, seen))
-    return geometry.scaling(size, size) @ geometry.fit_homography(source, target / size, weights, 3)
-
-
-def _texture(grey: Image) -> Array:
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.8)
-    band = smooth - cv2.blur(smooth, (9, 9))
-    band /= np.sqrt(cv2.blur(band * band, (13, 13)) + 1)
-    return np.asarray(cv2.convertScaleAbs(band + 3, alpha=42))
-
-
-def _field(grey: Image) -> Array:
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.7)
-    x, y = cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1)
-    x -= cv2.blur(x, (1, 15))
-    y -= cv2.blur(y, (15, 1))
-    size = cv2.magnitude(x, y)
-    size += cv2.blur(size, (9, 9)) + 1.5
-    return np.array([x / size, y / size])
-
-
-def verify(photo: Photo, reference: Reference, homography: Array, sure: float) -> Overlay | None:
-    picture = reference.pixels()
-    box = geometry.corners(*picture.shape[::-1])
-    best = None
-    for attempt in range(4):
-        if not geometry.is_plausible(homography, box):
+def verify(photo: Photo, picture: Image, homography: Array, enough: float) -> Finding | None:
+    """Compare at growing sizes until the shared detail is `enough`, or clearly never will be."""
+    seen: list[Evidence] = []
+    for side, rounds, needed in _STAGES:
+        if (aligned := _align(photo, picture, homography, side, rounds, enough)) is None:
             break
-        shared, part = cv2.intersectConvexConvex(
-            geometry.project(homography, box), geometry.corners(photo.width, photo.height)
-        )
-        if shared < 200:
+        overlay, evidence = aligned
+        if all(evidence.detail > 0.7 * coarser.detail for coarser in seen):
+            homography = overlay.homography
+        seen.append(evidence)
+        promising = evidence.detail > needed or evidence.correlation > 2 * _RESEMBLING
+        if evidence.detail > enough or not promising or overlay.inside.size < 0.8 * side**2:
             break
-        part = geometry.project(np.linalg.inv(homography), part[:, 0])
-        left, top, w, h = cv2.boundingRect(part)
-        left, top = max(left, 0), max(top, 0)
-        crop = picture[top : top + h, left : left + w]
-        h, w = crop.shape
-        if min(h, w) < 16:
+    if not seen:
+        return None
+    detail = max(evidence.detail for evidence in seen)
+    if detail < enough and seen[0].correlation > _RESEMBLING:
+        # The photo may be too blurred to have any detail at those sizes.
+        small = lay(photo, picture, homography, _BLURRED_SIDE)
+        detail = max(detail, weigh(small).detail if small else 0)
+    return Finding(homography, detail, seen[0].correlation)
+
+
+def _align(
+    photo: Photo, picture: Image, homography: Array, side: int, rounds: int, enough: float
+) -> tuple[Overlay, Evidence] | None:
+    """The best overlay within some rounds of nudging."""
+    best, best_merit = None, 0.0
+    for remaining in reversed(range(rounds)):
+        if (overlay := lay(photo, picture, homography, side)) is None:
             break
-        size = geometry.sized(w, h, min(_SIDE, (w * h) ** 0.5))
-        to_picture = geometry.scaling(w / size[0], h / size[1], left, top)
-        known = images.resize(crop, *size)
-        seen = photo.view(homography @ to_picture, *size)
-        mask = np.zeros(size[::-1], np.uint8)
-        cv2.fillConvexPoly(
-            mask, np.rint(geometry.project(np.linalg.inv(to_picture), part)).astype(np.int32), 1
-        )
-        mask = cv2.erode(mask, np.ones((7, 7), np.uint8), borderValue=0)
-        a, b = _field(known) * mask, _field(seen) * mask
-        a, b = a.reshape(2, -1), b.reshape(2, -1)
-        correlation = float(((a * b).sum(1) / np.sqrt((a * a).sum(1) * (b * b).sum(1) + 1)).min())
-        gain = correlation - (best.correlation if best else -1)
+        evidence = weigh(overlay)
+        gain = evidence.correlation + evidence.detail / 10 - best_merit
         if gain > 0:
-            best = Overlay(homography, correlation)
-        if correlation > sure or gain < 0.03 or attempt == 3:
+            best, best_merit = (overlay, evidence), best_merit + gain
+        clear = evidence.detail > enough and evidence.correlation > _IN_PLACE
+        if clear or not remaining or gain < _MIN_GAIN or (better := nudged(overlay)) is None:
             break
-        step = 9
-        grid = np.mgrid[6 : size[0] - 4 : step, 6 : size[1] - 4 : step].reshape(2, -1).T
-        grid = grid[mask[grid[:, 1], grid[:, 0]] > 0].astype(np.float32)
-        if len(grid) < 6:
-            break
-        moved, ok, error = cv2.calcOpticalFlowPyrLK(
-            _texture(known),
-            _texture(seen),
-            grid,
-            None,
-            winSize=(15, 15),
-            maxLevel=1,
-            criteria=(3, 8, 0.05),
-        )
-        ok = ok[:, 0] > 0
-        if ok.sum() < 6:
-            break
-        weights = 1 / (error[ok, 0] + 5) ** 3
-        nudge = geometry.fit_homography(grid[ok] + 0.5, moved[ok] + 0.5, weights, 1)
-        homography = homography @ to_picture @ nudge @ np.linalg.inv(to_picture)
+        homography = better
     return best

@@ -15,7 +15,7 @@ from artglance.errors import FormatError
 
 FORMAT = 1
 CODES_PER_WORD = 48  # longer lists find more true neighbours and take longer to scan
-MAX_WORDS = 65_536  # every bundle carries the whole vocabulary, even one of a single room
+MAX_WORDS = 48_000  # every bundle carries the whole vocabulary, even one of a single room
 _SAMPLES_PER_WORD = 24
 _ROUNDS = 5
 _FILING_PROBES = 3  # top words tried when a code is filed
@@ -59,8 +59,9 @@ class Vocabulary:
 
     @cached_property
     def _index(self) -> hamming.InvertedFile:
-        filed = np.repeat(self.words, self.parents.shape[1], axis=0)
-        return hamming.InvertedFile(filed, self.parents.ravel(), len(self.tops))
+        numbers = np.repeat(np.arange(len(self)), self.parents.shape[1])
+        filed = self.words[numbers]
+        return hamming.inverted_file(filed, numbers, self.parents.ravel(), len(self.tops))
 
     def nearest_tops(self, codes: Array, count: int) -> Array:
         """(n, at most count) top words of each code."""
@@ -68,13 +69,13 @@ class Vocabulary:
 
     def nearest_words(self, codes: Array, tops: Array, count: int) -> Array:
         """(n, count) words of each code among those under its `tops`; -1 where they run out."""
-        words: Array = self._index.search(codes, tops, count)[1] // self.parents.shape[1]
-        return words
+        return self._index.search(codes, tops, count)[1]
 
     def assign(self, codes: Array) -> Array:
-        """(n,) int32 word under which each code is filed."""
+        """(n,) word under which each code is filed: uint16 if that is enough, or int32."""
         tops = self.nearest_tops(codes, _FILING_PROBES)
-        return self.nearest_words(codes, tops, 1)[:, 0].clip(0).astype(np.int32)
+        words = self.nearest_words(codes, tops, 1)[:, 0].clip(0)
+        return words.astype(np.uint16 if len(self) <= 1 << 16 else np.int32)
 
     def to_arrays(self) -> dict[str, Array]:
         return {"tops": self.tops, "words": self.words, "parents": self.parents}

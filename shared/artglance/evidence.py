@@ -1,0 +1,95 @@
+"""How much two aligned grey images have in common that chance would not give them.
+
+Plain correlation is easily fooled: any frame, mat or horizon correlates with any other, because an
+edge only has to agree across itself. So each small window counts by how well its gradients agree
+in their *weakest* direction, which is nothing for an edge and much for shared detail. Windows that
+disagree count as zero, not against, so that glare and people in front cost only what they hide.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from artglance.arrays import Array, Image
+from artglance.overlay import Overlay
+
+_WINDOW = 9
+_CHANCE = 0.15  # the agreement that a window must pass to count at all
+_NOISE = 0.5  # grey levels of gradient that mean nothing
+_RING = 0.22  # of each side, which could be a frame that was not noticed
+_WHITE = 245
+_STRIPE = 40  # pixels of stripes that are worth one of detail
+
+
+@dataclass(frozen=True)
+class Evidence:
+    detail: float
+    """Shared detail, in hundreds of pixels that agree perfectly."""
+    correlation: float
+    """Of all gradients, edges included, from -1 to 1."""
+
+
+def confidence(detail: float) -> float:
+    return 1 / (1 + math.pow(1.5 / detail, 6))
+
+
+def weigh(overlay: Overlay) -> Evidence:
+    (a, b), (c, d) = _gradients(overlay.known), _gradients(overlay.seen)
+    products = cv2.merge([a * c, b * d, a * d + b * c, a * a + b * b + c * c + d * d])
+    products[overlay.inside == 0] = 0
+    xx, yy, xy, energy = cv2.split(
+        cv2.blur(products, (_WINDOW, _WINDOW), borderType=cv2.BORDER_CONSTANT)
+    )
+    agreement = xx + yy
+    # Twice the smaller eigenvalue of the windows' cross structure tensor, over their mean energy.
+    weakest = (agreement - cv2.magnitude(xx - yy, xy)) / (energy / 2 + 0.02)
+    detail = np.maximum(weakest - _CHANCE, 0)
+    correlation = 2 * float(agreement.sum()) / (float(energy.sum()) + 1)
+    total = _within_frame(detail, overlay) / 100
+    if correlation > 0.6 and total < 3 and (agreement > 0.3 * energy + 0.01).mean() > 0.7:
+        total = max(total, _stripes(a, c), _stripes(b.T, d.T))
+    return Evidence(total, correlation)
+
+
+def _stripes(known: Array, seen: Array) -> float:
+    """What upright stripes are worth: as a bar code is, if they agree at one place only."""
+    known, seen = known.mean(axis=0), seen.mean(axis=0)
+    shifted = np.correlate(known, seen, "same")
+    middle = len(known) // 2
+    elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max()
+    unique = shifted[middle] > max(2 * elsewhere, 0.04 * len(known))
+    return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
+
+
+def _gradients(grey: Image) -> tuple[Array, Array]:
+    """Of the fine detail alone, and evened out, so that faint and bold parts count alike."""
+    band = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.6)
+    band -= cv2.blur(band, (5, 5))
+    x, y = cv2.Sobel(band, -1, 1, 0, ksize=1), cv2.Sobel(band, -1, 0, 1, ksize=1)
+    size = cv2.magnitude(x, y)
+    size += cv2.blur(size, (5, 5))
+    size += _NOISE
+    return x / size, y / size
+
+
+def _within_frame(detail: Array, overlay: Overlay) -> float:
+    """The total, or only the centre's if agreement rings a centre that is something else.
+
+    People cover a painting from an edge inwards, and glare leaves white. What agrees all around
+    and not in the middle is another work in the same frame.
+    """
+    total = float(detail.sum())
+    top, left = (round(_RING * side) for side in detail.shape)
+    centre = np.s_[top:-top, left:-left]
+    inner = float(detail[centre].sum())
+    if inner > 0.08 * total:
+        return total
+    sides = detail[:top], detail[-top:], detail[:, :left], detail[:, -left:]
+    middles = [side[:, left:-left] for side in sides[:2]] + [side[top:-top] for side in sides[2:]]
+    _, second, _, best = sorted(float(middle.mean()) for middle in middles)
+    ringed = second > 0.15 * best and (overlay.seen[centre] > _WHITE).mean() < 0.3
+    return inner if ringed else total

@@ -1,0 +1,136 @@
+"""The candidates checked so far in one photo, and which are still worth checking."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from artglance import geometry, guesses, verdict
+from artglance.agreement import Candidate
+from artglance.arrays import Array
+from artglance.evidence import confidence
+from artglance.options import Options
+from artglance.photo import Photo
+from artglance.results import Match
+from artglance.scope import Scope
+from artglance.verification import Finding, verify
+
+_RETRY_GAIN = 1.3  # how much a refused candidate's score must grow to earn another check
+_CLEAR = 0.6  # the correlation above which a match is hardly a mere variant of the true work
+_SEEN_SCORE = 7  # a rival that should score this much is on the shortlist
+# Of a match's score, the share under which a rival is no look-alike: if it is clear, and if not.
+_RIVAL_SHARES = {True: 0.25, False: 0.1}
+
+
+@dataclass(frozen=True)
+class _Located:
+    match: Match
+    finding: Finding
+    rival_score: float
+
+
+class Inquiry:
+    def __init__(self, photo: Photo, scope: Scope, options: Options, main_only: bool) -> None:
+        self.photo, self.scope, self.options, self.main_only = photo, scope, options, main_only
+        self.outlines: Sequence[Array] = ()
+        """Frames seen in the photo, once they have been looked for."""
+        self.settled = False
+        """Whether the main painting is all that was asked for, and has been found."""
+        self._sure: dict[int, _Located] = {}
+        self._near: dict[int, Match] = {}
+        self._tried: dict[int, float] = {}
+
+    @property
+    def clear(self) -> bool:
+        """Whether the true work would have been seen, were any match only a variant of it."""
+        return all(each.rival_score >= _SEEN_SCORE for each in self._sure.values())
+
+    def explains(self, outline: Array) -> bool:
+        """Whether a painting has been named there."""
+        return any(self._meet(each.match.outline, outline) for each in self._sure.values())
+
+    def _meet(self, first: Array, second: Array) -> bool:
+        return geometry.overlap(first, second) > self.options.same_region
+
+    def check(self, candidates: Iterable[Candidate]) -> None:
+        """Check candidates in turn, until too many have failed."""
+        patience = self.options.patience
+        for candidate in candidates:
+            if self.settled and all(candidate.score < s.rival_score for s in self._sure.values()):
+                break
+            if self._is_due(candidate) and not self._admit(candidate):
+                patience -= 1
+                if not patience:
+                    break
+
+    def _is_due(self, candidate: Candidate) -> bool:
+        number, votes = candidate.reference, candidate.votes
+        if number in self._sure or candidate.score < _RETRY_GAIN * self._tried.get(number, 0):
+            return False
+        stronger = [s.match.outline for s in self._sure.values() if candidate.score < s.rival_score]
+        where = complex(votes.seen[:, 0].mean()) if stronger else 0j
+        return all(cv2.pointPolygonTest(o, (where.real, where.imag), False) < 0 for o in stronger)
+
+    def _admit(self, candidate: Candidate) -> bool:
+        """Verify a candidate, record the outcome, and say whether it can be named."""
+        number = candidate.reference
+        self._tried[number] = candidate.score
+        finding = self._verify(candidate)
+        if not finding or finding.detail < self.options.near_detail:
+            return False
+        match = self._match(candidate, finding)
+        if match.confidence < verdict.MIN_CONFIDENCE:
+            self._near[number] = match
+            return False
+        self._near.pop(number, None)
+        share = _RIVAL_SHARES[finding.correlation > _CLEAR]
+        self._sure[number] = _Located(match, finding, share * candidate.score)
+        outlines = [each.match.outline for each in self._sure.values()]
+        self.settled = self.main_only and verdict.fills_centre(outlines, self.photo)
+        return True
+
+    def _verify(self, candidate: Candidate) -> Finding | None:
+        reference, votes = self.scope.reference(candidate.reference), candidate.votes
+        picture, enough = reference.pixels(), self.options.ample_detail
+        findings = [verify(self.photo, picture, guesses.from_votes(votes), enough)]
+        if self.outlines and not (findings[0] and findings[0].detail > enough):
+            boxes = reference.corners, geometry.corners(*picture.shape[::-1])
+            if (guess := guesses.from_outlines(votes, boxes, self.outlines)) is not None:
+                findings.append(verify(self.photo, picture, guess, enough))
+        whole = (
+            f for f in findings if f and geometry.is_plausible(f.homography, reference.corners)
+        )
+        return max(whole, key=lambda finding: finding.detail, default=None)
+
+    def _match(self, candidate: Candidate, finding: Finding) -> Match:
+        number, votes = candidate.reference, candidate.votes
+        reference = self.scope.reference(number)
+        origin, size = reference.bounds[:2], reference.bounds[2:] - reference.bounds[:2]
+        ends = (guesses.points(votes.known[:, 0]) - origin) / size, guesses.points(votes.seen[:, 0])
+        return Match(
+            painting=self.scope.painting(number),
+            reference=self.scope.key(number),
+            confidence=confidence(finding.detail),
+            outline=geometry.project(finding.homography, reference.corners),
+            strength=finding.detail,
+            pairs=np.stack(ends, axis=1),
+        )
+
+    def matches(self) -> list[Match]:
+        """Everything located. Paintings that claim one region are compared in full."""
+        matches = []
+        for number, located in self._sure.items():
+            match = located.match
+            others = (
+                s.match for s in self._sure.values() if s.match.painting is not match.painting
+            )
+            if any(self._meet(other.outline, match.outline) for other in others):
+                picture = self.scope.reference(number).pixels()
+                if full := verify(self.photo, picture, located.finding.homography, math.inf):
+                    match = replace(match, strength=max(match.strength, full.detail))
+            matches.append(match)
+        return matches + list(self._near.values())

@@ -1,0 +1,51 @@
+"""The ways of looking at a photo. Each gives features in the photo's own pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from artglance import features, geometry, layout
+from artglance.arrays import Array, Image
+from artglance.features import Features
+from artglance.photo import Photo
+
+
+def at_whole(photo: Photo, side: int, count: int, even: bool = False) -> Features:
+    """The whole photo, at about `side` pixels squared."""
+    width, height = geometry.sized(photo.width, photo.height, side)
+    grey = photo.grey(width, height)
+    found = features.extract(evened(grey) if even else grey, count)
+    return found.mapped(geometry.scaling(photo.width / width, photo.height / height))
+
+
+def at_region(photo: Photo, outline: Array, side: int, count: int) -> Features:
+    """What lies within an outline, straightened, which undoes both distance and a steep angle."""
+    size = geometry.sized(geometry.true_aspect(outline, photo.width, photo.height), 1, side)
+    to_photo = geometry.from_rectangle(*size, outline)
+    return features.extract(evened(photo.view(to_photo, *size)), count).mapped(to_photo)
+
+
+def at_layouts(photo: Photo, outlines: Sequence[Array]) -> Features:
+    """The broad layout within each outline, whichever way up."""
+    parts = []
+    for outline in outlines:
+        to_photo = geometry.from_rectangle(layout.SIDE, layout.SIDE, outline)
+        square = photo.view(to_photo, layout.SIDE, layout.SIDE)
+        parts.append(layout.layout_features(square, turns=4).mapped(to_photo))
+    return Features.join(parts)
+
+
+def evened(grey: Image) -> Array:
+    """Float32 detail at one contrast throughout, with glare's slope and gloom taken away."""
+
+    def surroundings(image: Array) -> Array:
+        blurred: Array = cv2.blur(cv2.blur(image, (21, 21)), (21, 21))
+        return blurred
+
+    detail = grey.astype(np.float32)
+    detail -= surroundings(detail)
+    detail *= 30 / (surroundings(np.abs(detail)) + 1.5)
+    return detail
