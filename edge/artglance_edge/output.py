@@ -33,7 +33,8 @@ def print_report(report: "Report", as_json: bool) -> None:
     did = {"unchanged": "Up to date", "updated": "Updated", "replaced": "Fetched"}[report.outcome]
     where = f"room {', '.join(report.rooms)}" if report.rooms else "all rooms"
     _say(
-        f"{did}: {report.paintings:,} paintings, {where}, revision {report.revision} "
+        f"{did}: {report.paintings:,} painting{'s' * (report.paintings != 1)}, "
+        f"{where}, revision {report.revision} "
         f"({report.received:,} bytes received)."
     )
 

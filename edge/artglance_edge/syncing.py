@@ -56,7 +56,12 @@ def sync(
     """
     patience = patience or Patience()
     with _client(url, key) as client, _guarded(Path(bundle)) as path:
-        run = _Run(path, Downloader(client, path), normal_rooms(rooms), name)
+        run = _Run(
+            path,
+            Downloader(client, path),
+            normal_rooms(rooms),
+            name.encode(errors="replace").decode(),
+        )
         outcome = run.step(patience)
         # Ask again: the server lists a device as synced only once it has seen it up to date.
         with suppress(SyncError):
@@ -146,7 +151,7 @@ def _guarded(path: Path) -> Iterator[Path]:
         path = path.resolve()
         # Where there has been a sync before, an unrecognizable file is a bundle gone bad.
         if not (_beside(path, "lock").exists() or may_replace(path)):
-            raise SyncError(f"{path} is not a bundle. Name another file, or delete it.")
+            raise SyncError(f"{path} is not a bundle, so it is left alone. Name another file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with _beside(path, "lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

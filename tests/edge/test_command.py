@@ -10,14 +10,13 @@ from pathlib import Path
 import cv2
 import PIL.Image
 import pytest
-from typer.main import get_command
 
 from artglance.bundle import Bundle
 from artglance.collection import Collection, Entry
 from artglance.images import decode_image, encode_jpeg
 from artglance.painting import Painting
 from artglance_edge import Glasses
-from artglance_edge.__main__ import app
+from artglance_edge.arguments import make_parser
 from artglance_edge.errors import SourceError
 from artglance_edge.sources import read_frames
 from tests.edge.samples import bundle_of, edge, ids, lines, photo
@@ -69,7 +68,7 @@ def test_one_bad_photo_does_not_stop_the_rest(gallery, shot, tmp_path):
 def test_a_bundle_is_installed_from_a_stick_and_its_text_stays_text(shot, tmp_path):
     stick, own = tmp_path / "stick.bundle", tmp_path / "new" / "own.bundle"
     bundle_of([1], p1={"title": "\x1b[2J[bold]Явление"}).save(stick)
-    assert "1 paintings" in edge("sync", stick, "--bundle", own).stdout
+    assert "1 painting," in edge("sync", stick, "--bundle", own).stdout
     stick.write_bytes(stick.read_bytes()[:-9])
     refused = edge("sync", stick, "--bundle", own)
     assert (refused.returncode, "cut short" in refused.stderr) == (1, True)
@@ -78,7 +77,8 @@ def test_a_bundle_is_installed_from_a_stick_and_its_text_stays_text(shot, tmp_pa
 
 def test_recognition_imports_only_the_small_stack(gallery):
     code = (
-        "import sys, numpy; from artglance_edge import Glasses, Fonts, draw_card;"
+        "import sys, numpy, artglance_edge.__main__;"
+        "from artglance_edge import Glasses, Fonts, draw_card;"
         f"Glasses({str(gallery)!r}).see(numpy.eye(99, dtype='uint8') * 255, 0); print(*sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
@@ -87,12 +87,13 @@ def test_recognition_imports_only_the_small_stack(gallery):
     assert not unwanted & set(done.stdout.split())
 
 
-def test_every_option_is_documented():
+@pytest.mark.parametrize("command", ["sync", "recognize", "watch"])
+def test_every_option_is_documented(command, capsys):
+    with pytest.raises(SystemExit):
+        make_parser().parse_args([command, "--help"])
+    names = set(re.findall(r"--\w+|ARTGLANCE_\w+", capsys.readouterr().out)) - {"--help"}
     manual = (Path(__file__).parents[2] / "docs/edge.md").read_text()
-    options = [each for command in get_command(app).commands.values() for each in command.params]
-    names = {name for each in options for name in each.opts if name.startswith("--")}
-    names |= {each.envvar for each in options if each.envvar}
-    assert names <= set(re.findall(r"[-\w]+", manual))
+    assert "--bundle" in names <= set(re.findall(r"[-\w]+", manual))
 
 
 def test_a_source_that_cannot_be_read_is_explained():

@@ -39,7 +39,7 @@ def bundle(
         made = make_bundle(store, index.snapshot, rooms)
     try:
         if not may_replace(file):
-            fail(f"{file} is not a bundle. Name another file, or delete it.")
+            fail(f"{file} is not a bundle, so it is left alone. Name another file.")
         file.parent.mkdir(parents=True, exist_ok=True)
         made.save(file)
     except OSError as error:
