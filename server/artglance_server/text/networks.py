@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from functools import cache
 from importlib.metadata import files
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import cv2
@@ -21,6 +22,7 @@ LINE_HEIGHT = 48  # pixels; what the spelling network was trained on
 _STRIDE = 32  # the finding network takes sides that are multiples of this
 _INK = 0.3  # probability above which a pixel belongs to the core of a line
 _MIN_CORE = 0.45  # mean probability of a core: lower finds fainter lines, and more texture
+_SPACE = 0.2  # probability of a space between two characters
 _GROWTH = 1.6  # the network marks a shrunken core (Liao et al. 2020); this grows it back
 
 
@@ -57,11 +59,18 @@ def spell(strip: Image) -> Spelling:
     """Read one upright line, LINE_HEIGHT pixels high."""
     steps = _run("rec", strip)
     best = steps.argmax(axis=1)
+    sureness = steps[np.arange(len(steps)), best]
+    space = steps.shape[1] - 1
+    # Trained mostly on scripts without spaces, it is shy of them: take its hints too.
+    for before, after in pairwise(np.flatnonzero(best)):
+        hints = steps[before + 1 : after, space]
+        if space not in (best[before], best[after]) and hints.sum() > _SPACE:
+            best[before + 1 + hints.argmax()] = space
     kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))  # CTC: 0 is the blank
     alphabet = _alphabet()
     return Spelling(
         text="".join(alphabet[index] for index in best[kept]),
-        confidence=float(steps[kept, best[kept]].mean()) if len(kept) else 0.0,
+        confidence=float(sureness[kept].mean()) if len(kept) else 0.0,
         places=tuple((kept + 0.5) / len(steps)),
     )
 

@@ -39,14 +39,14 @@ def read_text(image: Image, options: ReadingOptions = OPTIONS) -> list[Line]:
     unread = (
         outline
         for outline in _outlines(image, lines, options)
-        if _share_read(outline, lines) < 0.25
+        if _share_read(outline, [it for it in lines if _as_tall(outline, it.outline)]) < 0.25
     )
     for outline in islice(unread, options.lines):
         lines += [line for line in read_strip(image, outline) if _is_text(line, options)]
 
     kept: list[Line] = []
     for line in sorted(lines, key=lambda line: -len(line.text) * line.confidence**4):
-        if all(geometry.overlap(line.outline, other.outline) < 0.5 for other in kept):
+        if not any(_repeats(line, other) for other in kept):
             kept.append(line)
     return kept
 
@@ -96,6 +96,16 @@ def _is_text(line: Line, options: ReadingOptions) -> bool:
     characters = sum(character.isalnum() for character in line.text)
     needed = np.interp(characters, (1, 2, 12), (0.99, SURE, options.min_confidence))
     return characters > 0 and bool(line.confidence >= needed)
+
+
+def _repeats(line: Line, other: Line) -> bool:
+    tall = _as_tall(line.outline, other.outline) or line.confidence < SURE or len(line.text) < 3
+    return tall and geometry.overlap(line.outline, other.outline) >= 0.5
+
+
+def _as_tall(outline: Outline, other: Outline) -> bool:
+    """Small print may be tucked into the outline of a headline."""
+    return size_of(outline)[1] > 0.45 * size_of(other)[1]
 
 
 def _share_read(outline: Outline, lines: list[Line]) -> float:

@@ -160,7 +160,7 @@ def _texts(
         yield Kind.TITLE, version.get("title", "")
         yield Kind.ARTIST, version.get("artist", "")
     for name, text in fields["extra"].items():
-        yield Kind.PUBLIC_EXTRA if name in public else Kind.PRIVATE_EXTRA, text
+        yield Kind.PUBLIC_EXTRA if name.casefold() in public else Kind.PRIVATE_EXTRA, text
 
 
 def _words(kind: Kind, text: str) -> list[str]:

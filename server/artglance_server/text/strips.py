@@ -90,20 +90,13 @@ def _ink_boxes(strip: Image, spans: Array) -> Array:
     spans = spans * width
     letter = height / 4  # half a typical character
     spaces = np.concatenate([[0], (spans[:-1, 1] + spans[1:, 0]) / 2, [width]])
-    ink = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
-    if ink[[0, 1, 2, -3, -2, -1]].mean() > 0.5:  # dark letters on a light ground
-        ink = 1 - ink
-    marks = cv2.connectedComponentsWithStats(ink)[2][1:]
-    marks = marks[marks[:, cv2.CC_STAT_AREA] >= 6, :4]
-    marks[:, 2:] += marks[:, :2]
-    across, down = ((marks[:, :2] + marks[:, 2:]) / 2).T
-    # Not the tails of the lines above and below, nor the edge of the sign.
-    inside = (np.abs(down / height - 0.5) < 0.36) & (marks[:, 3] - marks[:, 1] < height)
+    marks = _letter_marks(grey)
+    across = (marks[:, 0] + marks[:, 2]) / 2
 
     boxes = []
     for (first, last), before, after in zip(spans, spaces, spaces[1:], strict=False):
         start, end = max(before, first - 1.5 * letter), min(after, last + 1.5 * letter)
-        own = marks[inside & (across > start) & (across < end)]
+        own = marks[(across > start) & (across < end)]
         left, top = own[:, :2].min(axis=0, initial=width)
         right, bottom = own[:, 2:].max(axis=0, initial=0)
         if left > first + letter / 3 or right < last - letter / 3 or bottom - top < 0.3 * height:
@@ -113,3 +106,20 @@ def _ink_boxes(strip: Image, spans: Array) -> Array:
         boxes.append([max(left, before - letter), top, min(right, after + letter / 2), bottom])
     shares: Array = (np.array(boxes) + np.array([-1, -1, 1, 1])) / [width, height, width, height]
     return shares
+
+
+def _letter_marks(grey: Image) -> Array:
+    """(n, 4) left, top, right and bottom of the blots that may be letters, dark or light."""
+    height = len(grey)
+    light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
+    choices = []
+    for ink in (light, 1 - light):
+        x, y, across, down, area = cv2.connectedComponentsWithStats(ink)[2][1:].T
+        wide = across > 2 * height
+        # Not specks, the tails of the lines above and below, or the edge of the sign.
+        kept = (area >= 6) & (np.abs((y + down / 2) / height - 0.5) < 0.36) & (down < height)
+        kept &= ~(wide & ((y == 0) | (y + down == height)))
+        in_letters = area[kept & ~wide & (down > 0.3 * height)].sum()
+        choices.append((in_letters, np.stack([x, y, x + across, y + down], axis=1)[kept]))
+    marks: Array = max(choices, key=lambda choice: choice[0])[1]
+    return marks

@@ -119,7 +119,7 @@ def test_follows_any_changes_as_a_fresh_index_would(fresh, monkeypatch):
 def test_an_extra_field_made_private_again_is_no_longer_found(catalogue):
     catalogue.add("baroque", extra={"Period": "Baroque era"})
     head, _, rows, _ = catalogue.store.texts(None)
-    before = replace(head, public_fields=("Period",))
+    before = replace(head, public_fields=("period",))
     was_public = index.WordIndex.of(before, Segment.of(dict(rows), before.public_fields))
     assert was_public.main.hits("era").kinds.tolist() == [Kind.PUBLIC_EXTRA]
     now = was_public.caught_up(catalogue.store)
