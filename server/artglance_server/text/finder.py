@@ -32,9 +32,10 @@ class Finder:
         """Current, or the last one while the database is away."""
         with self._lock:
             if self._index is None:
-                self._index = WordIndex.build(self._store)
-            with suppress(UnavailableError):
-                self._index = self._index.caught_up(self._store)
+                self._index = WordIndex.open(self._store).caught_up(self._store)
+            else:
+                with suppress(UnavailableError):
+                    self._index = self._index.caught_up(self._store)
             return self._index
 
     def search(

@@ -9,11 +9,14 @@ import numpy as np
 
 from artglance.arrays import Array
 from artglance_server.store import Store
+from artglance_server.store.changes import Texts
 from artglance_server.store.records import Head, lookup_form
+from artglance_server.text import saved
 from artglance_server.text.segment import Placement, Segment
 
 Admits = Callable[[Placement], bool]
 _RECENT = 200  # changed paintings held apart, or 2% of a large catalogue, before a rebuild
+_WORTH_SAVING = 1000  # fewer paintings are indexed in a blink
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,22 +34,30 @@ class WordIndex:
         return cls(head, main, np.ones(len(main.ids), bool), {}, Segment.of({}, ()))
 
     @classmethod
-    def build(cls, store: Store) -> "WordIndex":
-        head, _, rows, _ = store.texts(None)
-        return cls.of(head, Segment.of(dict(rows), head.public_fields))
+    def open(cls, store: Store) -> "WordIndex":
+        """From the copy on disk, which may be behind the store, or else from the store."""
+        copy = saved.load(store.settings.data)
+        return cls.of(*copy) if copy else cls._built(store, store.texts(None))
+
+    @classmethod
+    def _built(cls, store: Store, everything: Texts) -> "WordIndex":
+        main = Segment.of(dict(everything.rows), everything.head.public_fields)
+        if len(main.ids) >= _WORTH_SAVING:
+            saved.save(store.settings.data, everything.head, main)
+        return cls.of(everything.head, main)
 
     def caught_up(self, store: Store) -> "WordIndex":
-        head, reset, rows, deleted = store.texts(self.head)
+        head, reset, rows, deleted = texts = store.texts(self.head)
         if head == self.head:
             return self
         if reset:
-            return self.of(head, Segment.of(dict(rows), head.public_fields))
+            return self._built(store, texts)
         gone = set(deleted)
         changed = {each: fields for each, fields in self.changed.items() if each not in gone}
         changed.update(rows)
         crowded = len(changed) > max(_RECENT, len(self.main.ids) // 50)
         if crowded or head.public_fields != self.head.public_fields:
-            return self.build(store)
+            return self._built(store, store.texts(None))
         current = self.current.copy()
         for painting_id in gone.union(each for each, _ in rows):
             if (row := self.main.row_of(painting_id)) is not None:

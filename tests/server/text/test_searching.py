@@ -95,8 +95,9 @@ def test_filters(museum):
     assert museum.search("vermeer", everything=True, hidden=True) == ["secret"]
 
 
-def test_follows_any_changes_as_a_fresh_index_would(fresh, monkeypatch):
+def test_follows_any_changes(fresh, monkeypatch):
     monkeypatch.setattr(index, "_RECENT", 5)
+    monkeypatch.setattr(index, "_WORTH_SAVING", 0)
     rng, held = random.Random(1), set()
     words = ["amber", "birch", "cedar", "delta"]
     for _ in range(40):
@@ -113,7 +114,14 @@ def test_follows_any_changes_as_a_fresh_index_would(fresh, monkeypatch):
         if held and rng.random() < 0.3:
             fresh.store.set_words(fresh.store.get(min(held)).card, rng.choice(words))
         word = rng.choice(words)
-        assert fresh.finder.search(word, 4) == Finder(fresh.store).search(word, 4)
+        answers = [fresh.finder.search(word, 4), Finder(fresh.store).search(word, 4)]
+        if rng.random() < 0.3:  # a damaged copy on disk makes the next one start from the store
+            (fresh.store.settings.data / "cache/words.arrays").write_bytes(b"ARTGLANC")
+        answers.append(Finder(fresh.store).search(word, 4))
+        assert answers[0] == answers[1] == answers[2]
+        shown = [r for r in fresh.store.records() if not r.fields.hidden]
+        texts = [f"{r.fields.title} {r.references[0].words}" for r in shown]
+        assert answers[0].total == sum(word in text for text in texts)
 
 
 def test_an_extra_field_made_private_again_is_no_longer_found(catalogue):
