@@ -65,8 +65,7 @@ class Finder:
         from artglance_server.text.labels import with_labels
 
         start = perf_counter()
-        index = self.index()
-        result, labels = with_labels(result, photo, collection, find, rooms, index, self._store)
+        result, labels = with_labels(result, photo, collection, find, rooms, self.index())
         timings = {**result.timings_ms, "text": round(1000 * (perf_counter() - start), 2)}
         text = [line.to_dict() for label in labels for line in label.lines]
         return replace(result, timings_ms=timings), text

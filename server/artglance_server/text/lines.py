@@ -95,10 +95,5 @@ def size_of(outline: Outline) -> tuple[float, float]:
     return float(length), float(height)
 
 
-def points_of(outline: Outline) -> list[list[int]]:
-    points: list[list[int]] = outline.round().astype(int).tolist()
-    return points
-
-
 def _placed(text: str, outline: Outline) -> dict[str, Any]:
-    return {"text": text, "outline": points_of(outline)}
+    return {"text": text, "outline": outline.round().astype(int).tolist()}

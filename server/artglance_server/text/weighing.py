@@ -4,9 +4,9 @@ A label never names a painting by itself, because it often belongs to the neighb
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from artglance.options import Find
 from artglance.painting import Painting
 from artglance.photo import Photo
 from artglance.results import Match, Result, Suggestion
-from artglance_server.text.lines import Label, Outline, points_of, size_of
+from artglance_server.text.lines import Label, Outline, size_of
 from artglance_server.text.naming import Wording
 from artglance_server.text.telling import tells_apart
 
@@ -35,19 +35,11 @@ class Naming(NamedTuple):
     """The paintings that it may be about, by id."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LabelSuggestion(Suggestion):
-    label: Label
-
-    def to_dict(self) -> dict[str, Any]:
-        """With the label's outline, which a kiosk follows from frame to frame."""
-        return {**super().to_dict(), "outline": points_of(self.label.outline)}
-
-
 def ties_in(result: Result) -> list[Tie]:
     ties: list[Tie] = []
     for each in result.suggestions:
-        if each.reason == "look_alike" and (match := each.evidence):
+        # A monochrome is a tie even alone: every work of its shape and colour looks like it.
+        if (match := each.evidence) and (each.reason == "look_alike" or match.plain):
             if tie := next((t for t in ties if same_place(t[0].outline, match.outline)), None):
                 tie.append(match)
             else:
@@ -82,7 +74,8 @@ def settle(
         naming = _own_label(outline, others, namings)
         chosen = naming and _chosen(tie, naming)
         if chosen and all(match.painting.id != chosen.painting.id for match in matches):
-            matches.append(chosen)
+            confidence = max(chosen.confidence, verdict.MIN_CONFIDENCE)
+            matches.append(replace(chosen, confidence=confidence))
             settled |= {match.painting.id for match in tie}
     if not settled:
         return result
@@ -104,13 +97,13 @@ def suggest(result: Result, namings: Sequence[Naming], paintings: Mapping[str, P
         ids = sorted(scores, key=lambda each: (-scores[each], each not in glimpsed))
         # The label of a painting that was matched says nothing for its artist's other works.
         if all(scores.get(each, 0) < 0.9 * max(scores.values(), default=1) for each in named):
-            queues.append([LabelSuggestion(paintings[it], "label", label=label) for it in ids])
+            queues.append([Suggestion(paintings[it], "label", outline=label.outline) for it in ids])
     read = [each for turn in zip_longest(*queues) for each in turn if each]
 
     # An artist's name fits many works, and must not push out those that the pixels support.
     tied = [each for each in result.suggestions if each.reason == "look_alike"]
     kept: dict[str, Suggestion] = {}
-    for each in (*tied, *read[:3], *result.suggestions, *read):
+    for each in (*tied[:4], *read[:1], *tied, *read[:3], *result.suggestions, *read):
         if each.painting.id not in named:
             kept.setdefault(each.painting.id, each)
     return replace(result, suggestions=tuple(kept.values())[: verdict.MAX_SUGGESTIONS])

@@ -45,12 +45,10 @@ def test_a_label_chooses_between_look_alikes(answer, painting_id):
     assert answer(beside(picture, artist, title, turn=0.05)) == ([painting_id], {})
 
 
-def test_a_label_that_fits_both_chooses_neither(answer):
-    assert answer(beside(PRINT, "Bo Marsh")) == (
-        [],
-        {"first": "look_alike", "second": "look_alike"},
-    )
-    assert answer(beside(monochrome(1), "Ada Lind")) == ([], {"blue1": "label", "blue2": "label"})
+@pytest.mark.parametrize("pair", [("first", "second"), ("blue1", "blue2")])
+def test_a_label_that_fits_both_chooses_neither(answer, pair):
+    picture, _, artist = WORKS[pair[0]]
+    assert answer(beside(picture, artist)) == ([], dict.fromkeys(pair, "look_alike"))
 
 
 @pytest.mark.parametrize("picture", [paint(77), monochrome(1, (170, 30, 30)), monochrome(1)[:150]])
