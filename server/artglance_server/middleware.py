@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from artglance.errors import ArtglanceError
 from artglance_server import limits
 from artglance_server.access import NOBODY, Access, Rule
-from artglance_server.errors import TooLargeError, UnavailableError, UploadStalledError, status_of
+from artglance_server.errors import TooLargeError, UploadStalledError, status_of
 from artglance_server.service import Service
 
 log = logging.getLogger(__name__)
@@ -50,11 +50,6 @@ class Guard:
             await service.refresh()
             client = scope["client"][0] if scope.get("client") else ""
             scope["caller"] = service.gate.admit(rule.access, headers.get(b"authorization"), client)
-        if service.stale and rule.access is Access.ADMIN and scope["method"] != "GET":
-            raise UnavailableError(
-                "The database cannot be reached, so nothing can be changed. Recognition goes on. "
-                "Try again when it is back."
-            )
         self._check_size(int(headers.get(b"content-length", 0)))
         received, more = 0, True
 

@@ -44,8 +44,6 @@ class Service:
         self.tally = Tally(store.counts)
         self.fast = Pool("recognize", settings.threads, settings.queue)
         self.slow = Pool("slow", 2, settings.queue)
-        self.stale = False
-        """True while the database is away and answers come from the last snapshot."""
         self.photos_arriving = False
         self.upload_bytes = 0
 
@@ -63,6 +61,11 @@ class Service:
         ]
         for thread in self._threads:
             thread.start()
+
+    @property
+    def stale(self) -> bool:
+        """True while the database is away and answers come from the last snapshot."""
+        return self.store.database.away
 
     async def refresh(self) -> None:
         """Learn of every write and revocation that was acknowledged before this request."""
@@ -138,11 +141,11 @@ class Service:
     def _follow(self) -> None:
         """Catch up between requests, so that they seldom have to."""
         try:
-            self._refresh()
             if self.stale:
-                self.index.follow()
-                self.stale = False
+                self._pulse.take()
+                self.store.database.away = False
                 log.warning("The database is back.")
+            self._refresh()
             self.collection().prepare()
             self.index.adopt_cache()
         except UnavailableError as error:
@@ -158,7 +161,7 @@ class Service:
 
     def _set_stale(self, cause: Exception) -> None:
         if not self.stale:
-            self.stale = True
+            self.store.database.away = True
             log.warning(
                 "Answering from the last snapshot. %s", str(cause) or "The database is slow."
             )

@@ -96,6 +96,8 @@ class Database:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"
+        self.away = False
+        """Set by whoever is watching for its return, so that no caller waits for it."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Database":
@@ -107,9 +109,18 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        if self.away:
+            raise UnavailableError(
+                "The database cannot be reached. Recognition goes on. Try again when it is back."
+            )
+        with plain_errors(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A connection on which every query sees the same moment."""
-        with plain_errors(), self.engine.connect() as connection:
+        with self._connected() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -119,7 +130,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A transaction, committed durably when the block ends."""
-        with plain_errors(), self.engine.begin() as connection:
+        with self._connected() as connection, connection.begin():
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -159,7 +170,7 @@ class Database:
     def use_write_ahead_log(self) -> None:
         """Lets SQLite's readers carry on during a write."""
         if self.is_sqlite:
-            with plain_errors(), self.engine.connect() as connection:
+            with self._connected() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 
