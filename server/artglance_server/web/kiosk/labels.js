@@ -30,7 +30,7 @@ export class LabelTrack {
 
   /** Takes a reply to `read_label=true`. Returns those of its paintings that are now agreed on. */
   add(reply) {
-    if (!reply.text.length) return [];
+    if (!reply.text.length) return namedBy(reply); // found by sight, in this larger frame
     const reading = describe(reply);
     const last = this.#readings.at(-1);
     const earlier = last && sameLabel(last, reading) ? this.#readings : [];

@@ -37,7 +37,7 @@ export async function step({ idle, readsLabels }) {
   const change = sent ? camera.changedShare(sketch, sent) : 1;
   const looking = change > CHANGED || (await isStale(idle));
   if (looking) {
-    const reply = await visit.look(await camera.shrink(FRAME_SIDE));
+    const reply = await visit.look(await camera.shrink(FRAME_SIDE), { live: true });
     if (!reply) return false;
     sent = sketch;
     checkedAt = Date.now();

@@ -9,11 +9,14 @@ import * as stage from "./stage.js";
 const STEADY_MS = 3000;
 // A painting out of view for longer than this is announced afresh when it returns.
 const FORGET_MS = 5000;
+// A camera gives chance many tries, so a match less sure than this must hold for two frames.
+const SURE = 0.95;
 
 let shown = null; // {painting, again, chosen, seen}
 let subject = null; // {id, leftAt}: the painting that the camera last settled on
 let view = null; // the last reply
 let offer = null; // {paintings, again, title, at}
+let doubted = null; // the id of a match that waits for its second frame
 let era = 0; // replies to photos from before a reset are dropped
 
 export const hasCard = () => shown !== null;
@@ -50,8 +53,8 @@ function open(painting, again, chosen) {
   draw();
 }
 
-/** Recognizes a photo and shows the outcome. Returns the reply, or null if it came too late. */
-export async function look(image) {
+/** Recognizes a photo or frame and shows the outcome. Returns the reply, or null if there is none yet. */
+export async function look(image, { live = false } = {}) {
   const began = era;
   const following = subject && inView(subject.id);
   let reply = following ? await recognize(image, { find: "all" }) : null;
@@ -59,7 +62,7 @@ export async function look(image) {
   if (!reply || !(held || reply.matches[0]?.painting.id === subject?.id)) {
     // Only find=main tells the subject of the view from a neighbour of an unknown painting.
     reply = await recognize(image, { find: "main" });
-    if (began !== era) return null;
+    if (began !== era || (live && isDoubtful(reply.matches[0]))) return null;
     if (reply.matches.length) {
       const count = settle(reply);
       const all = await recognize(image, { find: "all", count });
@@ -74,6 +77,12 @@ export async function look(image) {
   refresh(reply.matches.map(({ painting }) => painting));
   draw();
   return reply;
+}
+
+function isDoubtful(match) {
+  const before = doubted;
+  doubted = match?.confidence < SURE ? match.painting.id : null;
+  return doubted !== null && doubted !== before && doubted !== subject?.id;
 }
 
 /** Takes a reply's match as the subject of the view. Returns whether it is a new one. */
