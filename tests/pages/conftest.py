@@ -1,27 +1,15 @@
 """A real Chromium, whose camera shows what the test chooses."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.pages import chromium
 from tests.pages.scenes import Camera, hang
 from tests.serving import Server
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
-# A name that leads to the test's own server, but that browsers do not trust as they do loopback.
-INSECURE_HOST = (
-    "--host-resolver-rules=MAP museum.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-)
 AXE = Path(__file__).parents[2] / ".venv/node_modules/axe-core/axe.min.js"
 
 expect.set_options(timeout=15_000)
@@ -44,17 +32,10 @@ def camera(camera_file):
 # Playwright keeps an event loop running, which must not outlive these tests.
 @pytest.fixture(scope="module")
 def browser(camera_file):
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
+    if not chromium.PATH:
         missing("needs chromium on PATH")
-    fake_camera = [
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-video-capture={camera_file}",
-    ]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=[*QUIET, INSECURE_HOST, *fake_camera]
-        )
+        yield chromium.launch(playwright, camera_file)
 
 
 @pytest.fixture

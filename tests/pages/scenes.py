@@ -6,6 +6,7 @@ import numpy as np
 from artglance.images import encode_jpeg
 from artglance.painter import paint
 from artglance.views import Conditions, simulate
+from tests.serving import eventually
 
 SIZE = (960, 540)
 
@@ -29,6 +30,11 @@ def view(seed, behind=None, **conditions):
 def upload(name, picture):
     """A JPEG file as Playwright's file inputs take it."""
     return {"name": name, "mimeType": "image/jpeg", "buffer": encode_jpeg(picture)}
+
+
+def until(page, condition):
+    """Waits for a condition while Playwright goes on delivering the page's events."""
+    eventually(lambda: page.wait_for_timeout(10) or condition(), 15)
 
 
 class Camera:

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from artglance.painter import paint
-from tests.pages.scenes import hang, upload, view
+from tests.pages.scenes import hang, until, upload, view
 from tests.serving import Server
 
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -70,8 +70,7 @@ def test_a_paired_kiosk_is_no_admin_and_outlives_its_server(server, admin, devic
     with server.client_for(key) as client:
         assert {client.request(*call.split()).status_code for call in calls} == {403}
 
-    while not tablet.evaluate("caches.match('/').then(Boolean)"):
-        tablet.wait_for_timeout(50)
+    until(tablet, lambda: tablet.evaluate("caches.match('/').then(Boolean)"))
     server.stop()
     expect(tablet.locator("#status")).to_contain_text("Reconectando")
     tablet.reload()  # a reboot while the server is still away

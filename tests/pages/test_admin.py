@@ -1,0 +1,195 @@
+import base64
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from artglance.images import encode_jpeg
+from artglance.painter import paint
+from artglance_server.preparing import prepare_pixels
+from artglance_server.settings import Settings
+from artglance_server.store import Store
+from tests.pages.scenes import hang, upload, view
+
+DROP = """(zone, files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of files) {
+        const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+        dataTransfer.items.add(new File([bytes], name));
+    }
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture
+def page(server, device):
+    page = device()
+    page.goto(f"{server.url}/admin#key={server.admin_key}")
+    expect(page.locator(".cell").first).to_be_visible()
+    return page
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).last.click()
+
+
+def test_signing_in_needs_an_admin_key(server, device, audit):
+    page = device()
+    page.goto(f"{server.url}/admin")
+    page.get_by_label("Admin key").fill(server.make_key("kiosk"))
+    press(page, "Sign in")
+    expect(page.get_by_role("alert")).to_contain_text("needs an admin key")
+    audit(page)
+    page.get_by_label("Admin key").fill(server.admin_key)
+    press(page, "Sign in")
+    expect(page.get_by_role("heading", name="Paintings")).to_be_visible()
+    assert page.evaluate("localStorage.length") == 0
+    press(page, "Sign out")
+    assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_dropping_finding_moving_and_hiding_many(server, page, audit):
+    files = {f"Marée {seed}.jpg": encode_jpeg(paint(seed)) for seed in (20, 21, 22)}
+    files |= {"notes.jpg": b"no picture", "copy.jpg": encode_jpeg(paint(0, 500))}
+    page.locator(".view").evaluate(
+        DROP, [(n, base64.b64encode(b).decode()) for n, b in files.items()]
+    )
+    report = page.locator("#uploads")
+    expect(report).to_contain_text("Added 4 paintings; 1 not added")
+    expect(report).to_contain_text("notes.jpg was not added")
+    expect(report).to_contain_text("copy.jpg was added, but looks like p0")
+    expect(page.locator("[data-id=copy]")).to_contain_text("Possible duplicate")
+    audit(page)
+    press(report, "Done")
+
+    page.get_by_label("Search").fill("marree")
+    expect(page.locator(".cell")).to_have_count(3)
+    press(page, "Select all")
+    press(page, "Move to room")
+    page.get_by_role("dialog").get_by_label("Room").fill("Store")
+    press(page, "Move")
+    expect(page.locator(".cell", has_text="Store")).to_have_count(3)
+
+    page.get_by_label("Select Marée 21").check()
+    press(page, "Hide")
+    page.get_by_label("Show", exact=True).select_option("Hidden")
+    expect(page.locator(".cell .title")).to_have_text(["Marée 21"])
+    assert server.recognize(encode_jpeg(view(21).photo))["matches"] == []
+
+
+def test_editing_saves_only_what_was_changed(server, page, audit):
+    server.add("RF 1961/1", encode_jpeg(paint(30)), title="Draft")
+    path = "/paintings/RF%201961%2F1"
+    server.client.patch(path, json={"extra": {"valuation": "9", "shelf": "a\nb"}})
+    page.reload()
+    page.get_by_role("button", name="Draft").click()
+    page.get_by_label("Title").fill("Lilies")
+    server.client.patch(path, json={"credit": "A colleague's edit"})
+    page.get_by_text("Translations").click()
+    page.get_by_label("Language code").fill("it")
+    press(page, "Add a language")
+    page.get_by_role("group", name="Italian").get_by_label("Title").fill("Gigli")
+    page.get_by_text("Extra fields").click()
+    press(page, "Remove field valuation")
+    audit(page)
+    page.keyboard.press("Escape")
+    press(page, "Cancel")  # "Discard your changes?"
+    press(page, "Save")
+    expect(page.locator("#notices")).to_have_text("Saved.")
+    saved = server.client.get(path).json()
+    assert (saved["title"], saved["credit"]) == ("Lilies", "A colleague's edit")
+    assert saved["extra"] == {"shelf": "a\nb"}
+    assert saved["translations"]["it"]["title"] == "Gigli"
+
+    page.get_by_role("button", name="Lilies").click()
+    press(page, "Delete painting")
+    press(page, "Delete")
+    expect(page.locator("#notices")).to_have_text("Deleted.")
+    assert server.client.get(path).status_code == 404
+
+
+def test_references_are_added_cropped_chosen_and_removed(server, page):
+    page.get_by_role("button", name="Study 2").click()
+    page.locator("dialog input[type=file]").set_input_files(upload("second.jpg", paint(2, 800)))
+    rows = page.locator(".references li")
+    expect(rows).to_have_count(2)
+    press(rows.last, "Crop")
+    board = page.locator(".board")
+    for name in ("Top right", "Bottom right"):
+        for _ in range(2):
+            board.get_by_label(name).press("Shift+ArrowLeft")
+    press(page.get_by_role("dialog", name="Crop the reference"), "Crop")
+    cropped = rows.filter(has_text="720 ×")
+    press(cropped, "Put on the card")
+    expect(cropped).to_contain_text("On the card")
+    press(rows.filter(has_text="640 ×"), "Remove")
+    press(page.get_by_role("dialog", name="Remove this reference?"), "Remove")
+    expect(rows).to_have_count(1)
+    assert [r["width"] for r in server.client.get("/paintings/p2").json()["references"]] == [720]
+
+
+def test_a_tried_photo_is_explained_and_saved_straightened(server, page, audit):
+    hang(server, 41)
+    page.get_by_role("link", name="Try a photo").click()
+    expect(page.locator(".invitation")).to_be_visible()
+    page.set_input_files("input[type=file]", upload("other.jpg", view(98).photo))
+    expect(page.get_by_role("heading", name="Not recognized")).to_be_visible()
+    page.set_input_files("input[type=file]", upload("photo.jpg", view(41, roll=20).photo))
+    expect(page.locator(".candidates li")).to_contain_text("Study 41")
+    audit(page)
+    press(page, "Save photo as a reference")
+    press(page, "Save reference")
+    expect(page.locator("#notices")).to_contain_text("Saved as a reference")
+    original, saved = server.client.get("/paintings/p41").json()["references"]
+    shape = original["width"] / original["height"]
+    assert saved["width"] / saved["height"] == pytest.approx(shape, rel=0.08)
+
+
+def test_keys_and_counts(server, page, audit):
+    server.recognize(encode_jpeg(view(1).photo))
+    page.get_by_role("link", name="Keys").click()
+    page.get_by_label("Name").fill("Glasses")
+    page.get_by_label("Role").select_option("edge")
+    press(page, "Make key")
+    key = page.get_by_role("dialog").get_by_label("Key").input_value()
+    with server.client_for(key) as client:
+        assert client.get("/whoami").json()["role"] == "edge"
+    page.keyboard.press("Escape")
+    audit(page)
+
+    page.get_by_role("link", name="Counts").click()
+    expect(page.get_by_role("region", name="Most recognized")).to_contain_text("Study 1")
+    expect(page.locator("[data-id=p3]")).to_be_visible()
+    expect(page.locator("[data-id=p1]")).to_have_count(0)
+    audit(page)
+
+
+def test_a_device_that_stopped_syncing_is_flagged(server, page, monkeypatch):
+    with Store.open(Settings(data=server.data)) as store:
+        store.devices.record("Fresh", store.head().revision, [])
+        with monkeypatch.context() as past:
+            past.setattr(time, "time", lambda: 1e9)
+            store.devices.record("Flat battery", 0, ["1"])
+    page.get_by_role("link", name="Devices").click()
+    expect(page.get_by_role("row", name="Fresh")).to_contain_text("Up to date")
+    expect(page.get_by_role("row", name="Flat battery")).to_contain_text("Has not synced")
+    press(page, "Forget Flat battery")
+    expect(page.locator(".caution")).to_have_count(0)
+
+
+def test_paging_and_selecting_across_pages(server, page):
+    with Store.open(Settings(data=server.data)) as store, store.write() as writer:
+        sketch = prepare_pixels(paint(50, 64), store.method.name)
+        for number in range(70):
+            writer.add(f"sketch-{number}", {"room": "Attic", "hidden": True}, [sketch])
+    page.reload()
+    page.get_by_label("Room", exact=True).select_option("Attic")
+    expect(page.locator(".tally")).to_contain_text("70 paintings")
+    boxes = page.locator(".cell input")
+    boxes.first.click()
+    boxes.nth(4).click(modifiers=["Shift"])
+    expect(page.locator(".selection")).to_contain_text("5 selected")
+    press(page, "Next")
+    expect(boxes).to_have_count(10)
+    press(page, "Select all")
+    expect(page.locator(".selection")).to_contain_text("70 selected")
