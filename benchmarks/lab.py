@@ -54,7 +54,9 @@ def orb(options):
 def gallery(options):
     """The methods and the photos that `lab compare` would use on full.csv and real.csv."""
     rows = read_rows(options.suites / "full.csv")
-    lineup = Lineup([Picture(row["id"], Path(row["image"]).read_bytes) for row in rows])
+    references = [Picture(row["id"], Path(row["image"]).read_bytes) for row in rows]
+    evolved = Operator.load(options.operator) if options.operator.exists() else None
+    lineup = Lineup(references, evolved=evolved)
     labels = read_labels(options.suites / "real.csv", set(lineup.owners))
     return lineup, trials.labelled(labels[:: options.every])
 
@@ -133,7 +135,12 @@ def parse(arguments=None):
     parser.add_argument("--only", nargs="+", default=[], help="compare: these methods")
     parser.add_argument("--every", type=int, default=1, help="compare: every Nth photo")
     parser.add_argument("--generations", type=int, default=40)
-    parser.add_argument("--operator", type=Path, default=Path("operator.json"), help="made if new")
+    parser.add_argument(
+        "--operator",
+        type=Path,
+        default=Path("operator.json"),
+        help="evolve makes it; compare tries it",
+    )
     options = parser.parse_args(arguments)
     if options.part in ("orb", "compare") and not options.suites:
         parser.error(f"{options.part} needs --suites")

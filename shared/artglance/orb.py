@@ -113,9 +113,8 @@ def _verify(photo: Photo, seen: Features, scope: Scope, number: int) -> Match | 
         return None
     outline, pairs = fitted
     pairs[:, 0] /= reference.bounds[2:]
-    # No pixels are compared, so the inliers stand in for the correlation too.
-    score = len(pairs) / (len(pairs) + MIN_INLIERS)
-    return Match(scope.painting(number), scope.key(number), score, outline, score, pairs)
+    confidence = len(pairs) / (len(pairs) + MIN_INLIERS)
+    return Match(scope.painting(number), scope.key(number), confidence, outline, len(pairs), pairs)
 
 
 def _bags_of(scope: Scope) -> bags.Bags:

@@ -85,6 +85,12 @@ def test_an_evolved_operator_is_saved_and_recognizes(data, tmp_path, monkeypatch
     assert str(Operator.load(tmp_path / "operator.json")) in output
     assert "already exists" in lab("evolve", data=data)
 
+    Operator(("sub", "I", "I")).save(tmp_path / "blind.json", {})
+    for file, recall in (("operator.json", "100.0%"), ("blind.json", "0.0%")):
+        options = ("--only", "default", "--views", 2, "--chart", "c.svg", "--operator", file)
+        rows = table(lab("compare", *options, data=data))
+        assert (rows["default"][0], rows["evolved"][0]) == ("100.0%", recall)
+
 
 def drawing(shape, rng):
     canvas = rng.integers(150, 180, (120, 120, 3), np.uint8)

@@ -47,6 +47,9 @@ def compare(
     only: Annotated[
         list[str] | None, typer.Option(metavar="METHOD", help="Only this method. Repeatable.")
     ] = None,
+    operator: Annotated[
+        Path | None, typer.Option(help="Also run the default with an operator from `lab evolve`.")
+    ] = None,
     chart: Annotated[
         Path, typer.Option(help="Where to draw accuracy against time: .png, .svg or .pdf.")
     ] = Path("compare.png"),
@@ -56,12 +59,13 @@ def compare(
     _require_extra()
     from artglance_server.lab import trials
     from artglance_server.lab.lineup import Lineup
+    from artglance_server.lab.operators import Operator
 
     _check_output(chart, (".png", ".svg", ".pdf"))
     with open_store(data) as store:
         references = _references(store)
-        lineup = Lineup(references, _track)
-        names = lineup.chosen(only or [])
+        lineup = Lineup(references, _track, Operator.load(operator) if operator else None)
+        names = lineup.chosen([*only, "evolved"] if only and operator else only or [])
         for name, part in lineup.absent.items():
             if not only or name in only:
                 console.print(f"Skipping {name}: the installed OpenCV has no {part}.")
@@ -110,7 +114,7 @@ def evolve(
         for name, each in (evolution.YARDSTICKS | {"evolved": last.best}).items()
     ]
     print_table(["weighting", "F, trained on", "F, held back"], rows)
-    console.print(printable(f"Saved {out}."))
+    console.print(printable(f"Saved {out}. Try it with `artglance lab compare --operator`."))
 
 
 def categorize(

@@ -8,9 +8,10 @@ from typing import Protocol
 
 import numpy as np
 
-from artglance import bags, orb
+from artglance import bags, descriptor, orb
 from artglance.arrays import Image
 from artglance.collection import Collection, Entry
+from artglance.descriptor import Weighting
 from artglance.features import Features
 from artglance.methods import DEFAULT_METHOD
 from artglance.painting import Painting
@@ -22,6 +23,7 @@ from artglance.vocabulary import Vocabulary
 from artglance_server.errors import InvalidError
 from artglance_server.lab import Picture, Track, classic, untracked
 from artglance_server.lab.classic import Describe, Ranking
+from artglance_server.lab.operators import Operator, weighted_by
 
 _FILINGS = {"flat": 0, "k1": 1, "k2": 2}
 _NEEDING = {"brisk": ("BRISK", "BRISK"), "surf": ("SURF", "SURF"), "surf-brisk": ("SURF", "BRISK")}
@@ -37,16 +39,21 @@ class Ranker(Protocol):
 class Served:
     """A method as the server runs it. It ranks its matches, then its suggestions."""
 
-    def __init__(self, empty: Collection, owners: Sequence[str], pictures: Iterator[Image]) -> None:
+    def __init__(
+        self, method: str, weighting: Weighting, owners: Sequence[str], pictures: Iterator[Image]
+    ) -> None:
+        self._weighting, empty = weighting, Collection(method)
         held: dict[str, dict[str, Reference | None]] = {owner: {} for owner in owners}
         for number, (owner, picture) in enumerate(zip(owners, pictures, strict=True)):
-            held[owner][str(number)] = empty.method.extract(picture)
+            with weighted_by(weighting):
+                held[owner][str(number)] = empty.method.extract(picture)
         entries = [Entry(Painting(owner), references) for owner, references in held.items()]
         self._collection = empty.updated(entries).tidied().prepare()
         self.index_bytes = sum(array.nbytes for array in self._collection.to_arrays()[1].values())
 
     def rank(self, photo: Photo, watch: Stopwatch) -> Ranking:
-        result = Recognizer(self._collection).recognize(photo)
+        with weighted_by(self._weighting):
+            result = Recognizer(self._collection).recognize(photo)
         watch.seconds.update({stage: ms / 1000 for stage, ms in result.timings_ms.items()})
         ids = [m.painting.id for m in result.matches] + [s.painting.id for s in result.suggestions]
         numbers = [int(self._collection.reference_keys(each)[0]) for each in ids]
@@ -56,7 +63,12 @@ class Served:
 class Lineup:
     """Builds each method on request. The bags share their features and their vocabularies."""
 
-    def __init__(self, references: Sequence[Picture], track: Track = untracked) -> None:
+    def __init__(
+        self,
+        references: Sequence[Picture],
+        track: Track = untracked,
+        evolved: Operator | None = None,
+    ) -> None:
         self.owners = [reference.painting_id for reference in references]
         self._references, self._track = references, track
         self._vocabularies: dict[int, Vocabulary] = {}
@@ -79,10 +91,9 @@ class Lineup:
                 self.builders[f"bag-{thousands}k-{filing}"] = build
         self.builders["rootsift-words"] = self._root_sift
         for name in ("orb", DEFAULT_METHOD):
-            self.add_served(name, Collection(name))
-
-    def add_served(self, name: str, empty: Collection) -> None:
-        self.builders[name] = lambda: Served(empty, self.owners, self._pictures())
+            self.builders[name] = partial(self._served, name, descriptor.WEIGHTING)
+        if evolved:
+            self.builders["evolved"] = partial(self._served, DEFAULT_METHOD, evolved)
 
     def chosen(self, names: Sequence[str]) -> list[str]:
         """Those of `names` that can run here; with no names, all that can."""
@@ -100,6 +111,9 @@ class Lineup:
         if not any(map(len, found)):
             raise InvalidError("No reference has any detail to match. Add real pictures first.")
         return found
+
+    def _served(self, method: str, weighting: Weighting) -> Ranker:
+        return Served(method, weighting, self.owners, self._pictures())
 
     def _direct(self, describe: Describe) -> Ranker:
         return classic.Direct(describe, self._described(describe))

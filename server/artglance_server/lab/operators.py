@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from artglance import descriptor
 from artglance.arrays import Array
 from artglance.errors import FormatError
 
@@ -144,6 +146,16 @@ class Operator:
             raise FormatError(
                 f"{path} is not an operator ({error}). Give a file that `lab evolve` saved."
             ) from None
+
+
+@contextmanager
+def weighted_by(weighting: descriptor.Weighting) -> Iterator[None]:
+    """Inside, every thread extracts the default method's features with this weighting."""
+    usual, descriptor.WEIGHTING = descriptor.WEIGHTING, weighting
+    try:
+        yield
+    finally:
+        descriptor.WEIGHTING = usual
 
 
 def _fold(steps: Iterator[str], apply: Callable[[str, list[T]], T]) -> T:
