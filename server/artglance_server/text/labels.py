@@ -14,9 +14,10 @@ from artglance.results import Match, Result
 from artglance_server.text import weighing
 from artglance_server.text.index import WordIndex, admitting
 from artglance_server.text.lines import Label, Outline, group_labels
-from artglance_server.text.naming import Wording, name_paintings
+from artglance_server.text.naming import name_paintings
 from artglance_server.text.reading import read_text
 from artglance_server.text.weighing import Naming, Tie, same_place
+from artglance_server.text.wording import Wording
 
 _READING_SIDE = 4096  # small print is lost below a phone's full size
 _LOOKING_SIDE = 1280

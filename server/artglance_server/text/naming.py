@@ -1,8 +1,7 @@
 """Which paintings a label names, by title, artist or accession number."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,8 @@ from artglance.arrays import Array
 from artglance.painting import Painting
 from artglance_server.text.index import Admits, WordIndex, best_ids
 from artglance_server.text.segment import Kind, Segment
-from artglance_server.text.words import id_form, words_of
+from artglance_server.text.wording import Mention, Wording
+from artglance_server.text.words import words_of
 
 _CANDIDATES = 60  # paintings from the index that are compared with the label in full
 _MAX_TERMS = 60
@@ -21,35 +21,9 @@ _SAME_WORD = 0.7  # the share of a word's letters that must be read right
 _SAME_RUN = 0.8  # likewise for a run of words, spaces aside
 _EXPLAINED = 0.65  # of a phrase: "Lazzaro Baldi" says nothing for Lazzaro Bastiani
 _RIVAL = 0.7  # of the best score: below it, the label speaks of another work
+_MENTION_SCORES = {Mention.NONE: 0, Mention.PERHAPS: 1, Mention.LIKELY: 12, Mention.SURE: 30}
 
-_PHRASE_END = re.compile(r"[,;:|()\[\]\"“”«»•·，、]|\s[-–—/]\s")
-_LOST_SPACE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_NUMBER_SIGN = re.compile(r"\b(?:inv|acc|cat)[a-z]*[.:#\s]+(?:n(?:o|r|umber)?\b[.:°\s]*)?", re.I)
 _BRACKETS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
-
-
-class Wording:
-    """A label's text, taken apart for comparing."""
-
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
-        pieces = (_PHRASE_END.split(_LOST_SPACE.sub(" ", line)) for line in lines)
-        self.phrases = [words for line in pieces for piece in line if (words := words_of(piece))]
-
-    @cached_property
-    def numbers(self) -> dict[str, bool]:
-        """Whatever could be an id, and whether it could hardly be anything else."""
-        numbers: dict[str, bool] = {}
-        for line in self.lines:
-            for announced, piece in [(False, line), *_after_number_signs(line)]:
-                chunks = re.split(r"[\s,;]+", piece)
-                for start in range(1 if announced else len(chunks)):
-                    for end in range(start + 1, min(start + 4, len(chunks)) + 1):
-                        text = " ".join(chunks[start:end])
-                        if re.search(r"\d", text):
-                            sure = announced or not _could_be_a_date_or_size(text)
-                            numbers[id_form(text)] = numbers.get(id_form(text), False) or sure
-        return numbers
 
 
 class Fit(NamedTuple):
@@ -80,10 +54,9 @@ def score(wording: Wording, painting: Painting) -> float:
     """About the number of letters that agree, or 0 if chance could explain them."""
     title = _best_fit(wording, versions_of(painting, "title"))
     artist = _best_fit(wording, [_without_life(name) for name in versions_of(painting, "artist")])
-    number = id_form(painting.id)
-    numbered = wording.numbers.get(number)
+    mention = wording.mention(painting.id)
     telling = (
-        numbered
+        mention >= Mention.LIKELY
         or (title.letters >= 4 and title.share >= 0.8)
         or (title.letters >= 8 and title.share >= 0.5)
         or title.letters >= 16
@@ -92,8 +65,7 @@ def score(wording: Wording, painting: Painting) -> float:
         or (artist.letters >= 5 and artist.share >= 0.4)
         or artist.letters >= 7
     )
-    by_number = 0 if numbered is None else len(number) + 20 * numbered
-    return title.score + artist.score + by_number if telling else 0
+    return title.score + artist.score + _MENTION_SCORES[mention] if telling else 0
 
 
 def versions_of(painting: Painting, field: str) -> list[str]:
@@ -150,9 +122,9 @@ def _votes(wording: Wording, segment: Segment) -> Array:
         hits = segment.hits(term, exact=exact)
         named = (hits.kinds == Kind.TITLE) | (hits.kinds == Kind.ARTIST)
         votes[hits.rows[named]] += (hits.likeness * len(term) * (0.25 + hits.shares))[named]
-    for number, sure in wording.numbers.items():
+    for number, spellings in wording.numbers.items():
         hits = segment.hits(number, exact=True)
-        votes[hits.rows[hits.kinds == Kind.WHOLE_ID]] += 1000 if sure else 1
+        votes[hits.rows[hits.kinds == Kind.WHOLE_ID]] += 1000 if spellings else 1
     return votes
 
 
@@ -167,13 +139,3 @@ def _run_together(term: str, segment: Segment) -> set[str]:
 def _without_life(artist: str) -> str:
     """Without "(Venice 1518 - 1594)", which many artists share a part of."""
     return _BRACKETS.sub(lambda found: "" if re.search(r"\d", found[0]) else found[0], artist)
-
-
-def _after_number_signs(line: str) -> Iterator[tuple[bool, str]]:
-    return ((True, line[sign.end() :]) for sign in _NUMBER_SIGN.finditer(line))
-
-
-def _could_be_a_date_or_size(text: str) -> bool:
-    return len(id_form(text)) < 4 or bool(
-        re.fullmatch(r"\W*(?:\d{1,4}(?:\s*[-–\s]\s*|\W*$))+", text)
-    )

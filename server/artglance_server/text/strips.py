@@ -14,6 +14,7 @@ from artglance_server.text.lines import Line, Outline, Word, box, part_of, size_
 
 SURE = 0.93  # the confidence above which a line is not read a second way
 _ILLEGIBLE = 0.55  # and below which it may be two lines taken for one
+_NARROW = 0.4  # a character's width, in line heights
 _MAX_ASPECT = 60  # a longer line is squeezed, to bound the time
 _PIECE = re.compile(r"(?P<word>\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*|&)|\S")
 
@@ -24,8 +25,13 @@ def read_strip(image: Image, outline: Outline) -> list[Line]:
     line = _spelt(strip, outline)
     across, down = np.abs(outline[1] - outline[0])
     if line.confidence < SURE and (down > across or networks.is_upside_down(strip)):
-        turned = _spelt(np.ascontiguousarray(strip[::-1, ::-1]), np.roll(outline, 2, axis=0))
-        line = max(line, turned, key=lambda line: line.confidence)
+        turned = np.ascontiguousarray(strip[::-1, ::-1]), np.roll(outline, 2, axis=0)
+        if (other := _spelt(*turned)).confidence > line.confidence:
+            line, (strip, outline) = other, turned
+    # Seen from the side, letters are narrower than the network can step.
+    if line.confidence < SURE and strip.shape[1] < _NARROW * len(strip) * len(line.text):
+        widened = _spelt(cv2.resize(strip, None, fx=2, fy=1), outline)
+        line = max(line, widened, key=lambda line: line.confidence)
     if line.confidence < _ILLEGIBLE and (gap := _gap_between_lines(strip)):
         halves = [part_of(outline, box(0, top, 1, end)) for top, end in ((0, gap), (gap, 1))]
         return [_spelt(_straightened(image, half), half) for half in halves]

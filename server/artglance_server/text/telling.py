@@ -7,8 +7,9 @@ from itertools import pairwise
 from rapidfuzz.distance import Levenshtein
 
 from artglance.painting import Painting
-from artglance_server.text.naming import Wording, versions_of
-from artglance_server.text.words import edits_allowed, id_form, words_of
+from artglance_server.text.naming import versions_of
+from artglance_server.text.wording import Mention, Wording
+from artglance_server.text.words import edits_allowed, words_of
 
 _NUMERAL = re.compile(r"\d|\b[ivx]+\b| \w$")  # No. 2, Study III, Composition B
 
@@ -28,7 +29,7 @@ def tells_apart(wording: Wording, painting: Painting, rivals: Sequence[Painting]
 
 
 def _favours(wording: Wording, painting: Painting, rival: Painting) -> bool:
-    if _has_number(wording, painting) and id_form(painting.id) != id_form(rival.id):
+    if _has_number(wording, painting):
         return True
     said, theirs = _marks(wording.lines), _marks(_texts(rival))
     for mark in _marks(_texts(painting)) - theirs:
@@ -44,7 +45,7 @@ def _favours(wording: Wording, painting: Painting, rival: Painting) -> bool:
 
 
 def _has_number(wording: Wording, painting: Painting) -> bool:
-    return wording.numbers.get(id_form(painting.id), False)
+    return wording.mention(painting.id) is Mention.SURE
 
 
 def _texts(painting: Painting) -> list[str]:

@@ -17,8 +17,8 @@ from artglance.painting import Painting
 from artglance.photo import Photo
 from artglance.results import Match, Result, Suggestion
 from artglance_server.text.lines import Label, Outline, size_of
-from artglance_server.text.naming import Wording
 from artglance_server.text.telling import tells_apart
+from artglance_server.text.wording import Wording
 
 _LEGIBLE = 0.85  # a line read with less confidence may suggest, but not decide
 _REACH = 1.0  # how far a label may hang from its painting, in that painting's longer side

@@ -3,12 +3,14 @@ import pytest
 from artglance.painting import Painting
 from artglance_server.index import load_collection
 from artglance_server.text.index import admitting
-from artglance_server.text.naming import Wording, name_paintings
+from artglance_server.text.naming import name_paintings
 from artglance_server.text.telling import tells_apart
+from artglance_server.text.wording import Wording
 
 WORKS = {
     "1975.1.180": ("Wheat Field with Cypresses", "Gogh, Vincent van"),
     "1975.1": ("Irises", "Gogh, Vincent van"),
+    "1975.11.80": ("Venus", "Titian"),
     "RF 1961/1": ("Le Déjeuner sur l'herbe", "Édouard Manet"),
     "1518": ("Giove ed Europa", "Robusti Jacopo detto Tintoretto (Venezia 1518 - 1594)"),
     "e023": ("Redentore benedicente", "Bastiani Lazzaro (?) (Venezia 1449 ca. - 1512)"),
@@ -57,6 +59,8 @@ def test_names(named, label, ids):
         "Joan",
         "Venezia 1518 - 1594",
         "1518",
+        "Oil on canvas, 151.8 × 197.51 cm",
+        "151.8",
         "EXIT",
         "Please do not touch the field",
         "Una figura di donna appare tra gli alberi",

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -24,6 +25,11 @@ def test_small_labels_are_found_and_kept_apart():
 
 def test_a_label_seen_aslant():
     assert read(wall((label(*LINES, size=20), 800, 100), turn=0.25)) == [LINES]
+
+
+def test_a_label_seen_nearly_edge_on():
+    narrow = cv2.resize(label(*LINES, size=24), None, fx=0.33, fy=1, interpolation=cv2.INTER_AREA)
+    assert read(wall((narrow, 100, 100), size=(400, 300))) == [LINES]
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
