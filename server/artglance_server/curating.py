@@ -17,6 +17,7 @@ from artglance_server.fields import check_fields, check_id
 from artglance_server.preparing import PreparedReference, fingerprint_of, prepare_pixels, straighten
 from artglance_server.quality import find_lookalikes
 from artglance_server.store import Record, Store, Writer
+from artglance_server.store.records import BLANK
 
 Corners = Sequence[tuple[float, float]]
 
@@ -119,12 +120,9 @@ def edit_paintings(writer: Writer, ids: Sequence[str], patch: Mapping[str, Any])
         old = dict(record.fields)
         new = _merged(old, patch)
         # A null clears a field. Unknown names stay, to be refused.
-        blank = {name: value for name, value in _BLANK.items() if name not in new}
+        blank = {name: value for name, value in BLANK if name not in new}
         changed += writer.update_record(record, {**patch, **new, **blank})
     return changed
-
-
-_BLANK = dict(check_fields({}))
 
 
 def _merged(old: Any, patch: Any, depth: int = 3) -> Any:

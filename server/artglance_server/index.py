@@ -4,6 +4,7 @@ import logging
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -52,7 +53,7 @@ class Index:
 
     def adopt_cache(self) -> None:
         """Switch to the cache if another process has saved a new one."""
-        if self._read_stamp() != self._stamp and (loaded := self._load()):
+        if _stamp_of(self._folder) != self._stamp and (loaded := self._load()):
             loaded.collection.prepare()
             with self._lock:
                 self.snapshot = self._advanced(loaded.collection, loaded.head.cursor)
@@ -106,7 +107,7 @@ class Index:
 
     def _load(self) -> Snapshot | None:
         with self._file_lock:
-            self._stamp = self._read_stamp()
+            self._stamp = _stamp_of(self._folder)
             try:
                 collection, meta = cache.load(self._folder)
             except (FormatError, OSError) as error:
@@ -130,12 +131,14 @@ class Index:
         # The mapped file is shared with other processes; what was built in memory is not.
         self.snapshot = self._load() or snapshot
 
-    def _read_stamp(self) -> tuple[int, int] | None:
-        try:
-            status = (self._folder / cache.FILE).stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns
+
+def _stamp_of(folder: Path) -> tuple[int, int] | None:
+    """Changes whenever the cache is saved."""
+    try:
+        status = (folder / cache.FILE).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 def _vocabulary_differs(snapshot: Snapshot) -> bool:
@@ -147,3 +150,16 @@ def load_collection(store: Store) -> Collection:
     index = Index(store, share=False)
     index.maintain()
     return index.snapshot.collection
+
+
+def ready_cache(store: Store) -> None:
+    """As `load_collection`, but quick when nothing has changed since it was last called."""
+    folder = store.settings.data / "cache"
+    note = folder / "ready"
+    with suppress(OSError):
+        if note.read_bytes() == f"{store.head().cursor} {_stamp_of(folder)}".encode():
+            return
+    index = Index(store, share=False)
+    index.maintain()
+    with suppress(OSError):
+        note.write_text(f"{index.snapshot.head.cursor} {_stamp_of(folder)}")

@@ -11,7 +11,7 @@ from artglance.errors import ArtglanceError, FormatError
 from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_server.errors import ConflictError, NewerDataError
-from artglance_server.index import Index, load_collection
+from artglance_server.index import Index, load_collection, ready_cache
 from artglance_server.store import Store, backup, reindex
 from tests.server.samples import add, photo, prepared
 
@@ -208,3 +208,13 @@ def test_the_old_method_serves_until_the_new_index_is_saved_or_a_painting_change
         writer.remove("b")
     collection = other.follow().collection
     assert (collection.method.name, list(collection.paintings)) == ("orb", ["a"])
+
+
+def test_a_ready_cache_is_not_opened_until_something_changes(store, monkeypatch):
+    add(store, "a")
+    ready_cache(store)
+    monkeypatch.setattr(cache, "load", None)
+    ready_cache(store)
+    add(store, "b")
+    with pytest.raises(TypeError):
+        ready_cache(store)

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 from artglance.methods import get_method
 from artglance.painting import Painting
 from artglance_server.errors import NotFoundError
-from artglance_server.fields import PaintingFields, fold
+from artglance_server.fields import PaintingFields, check_fields, fold
 from artglance_server.preparing import feature_kind
 from artglance_server.store.database import in_chunks
 from artglance_server.store.schema import lookalikes, match_counts, paintings, references, state
@@ -160,6 +160,7 @@ def _read_records(connection: Connection, ids: Sequence[str] | None = None) -> l
     ]
 
 
+BLANK = check_fields({})
 _FIELD_COLUMNS = {
     name: list(paintings.c.keys()).index(name) for name in PaintingFields.model_fields
 }
@@ -167,7 +168,7 @@ _FIELD_COLUMNS = {
 
 def _fields(row: Row[Any]) -> PaintingFields:
     # Checked when it was written. A later, stricter rule must not make it unreadable.
-    return PaintingFields.model_construct(**{name: row[at] for name, at in _FIELD_COLUMNS.items()})
+    return BLANK.model_copy(update={name: row[at] for name, at in _FIELD_COLUMNS.items()})
 
 
 def on_view(day: datetime.date) -> ColumnElement[bool]:
