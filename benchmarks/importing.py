@@ -114,7 +114,7 @@ def phone(work):
     each = timed_import(work / "phone", fresh(work, "phone"))[0] / PHONE_PHOTOS
     size = np.mean([path.stat().st_size for path in paths]) / 1e6
     print(
-        f"12-megapixel JPEGs of {size:.1f} MB: import {1000 * each:.0f} ms each on {cores()} cores, "
+        f"12-megapixel JPEGs, {size:.1f} MB: import {1000 * each:.0f} ms each on {cores()} cores, "
         f"decoding whole {1000 * decode:.0f} ms on one: {each / decode:.2f}x, or "
         f"{each * cores() / decode:.2f}x of decoding on all (target 3x)"
     )

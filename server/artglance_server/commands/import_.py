@@ -1,5 +1,7 @@
 """`artglance import`."""
 
+import atexit
+import gc
 from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -69,6 +71,10 @@ def import_(
     method: MethodName = None,
 ) -> None:
     """Load a collection, or bring it up to date. Running it again changes only what changed."""
+    # Looking for cycles among a whole catalogue's records would take a quarter of a nightly run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
     from artglance_server.errors import NotFoundError
     from artglance_server.importing import missing, summary
     from artglance_server.importing.columns import parse_choices
@@ -77,7 +83,7 @@ def import_(
     from artglance_server.importing.merging import Memo
     from artglance_server.importing.run import Run
     from artglance_server.importing.sources import read_source
-    from artglance_server.index import load_collection
+    from artglance_server.index import ready_cache
 
     columns = parse_choices(column or [])
     reading = Reading(columns, images, exclude or (), encoding, sheet, dates, canvases)
@@ -115,7 +121,7 @@ def import_(
                 run.hide(gone)
                 if run.store:
                     bar.update(task, description="Indexing")
-                    load_collection(run.store)
+                    ready_cache(run.store)
         except KeyboardInterrupt:
             complain("Interrupted. What was imported is kept; run the same command to go on.")
             raise typer.Exit(130) from None

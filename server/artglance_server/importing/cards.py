@@ -30,12 +30,12 @@ class Habits:
 
     @classmethod
     def of(cls, rows: Sequence[Cells], dates: DateOrder | None) -> "Habits":
-        days: Iterable[str] = (row[name] for row in rows for name in DAYS if row.get(name))
+        days: Iterable[str] = (row[name] for name in DAYS for row in rows if row.get(name))
         said = {flag_of(text) for text in {row.get("on_view", "") for row in rows}}
         fractions = frozenset(
             name
             for name in ("room", "date")
-            if all(re.fullmatch(r"(\d+\.0)?", row.get(name, "")) for row in rows)
+            if all(re.fullmatch(r"\d+\.0", row[name]) for row in rows if row.get(name))
             if EXPORT_MARK not in next(iter(rows), {})
         )
         return cls(dates or order_of(days), True in said and False not in said, fractions)

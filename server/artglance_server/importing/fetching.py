@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from io import BytesIO
-from typing import IO, Any
-
-import httpx
+from typing import IO, TYPE_CHECKING, Any
 
 from artglance_server import limits
 from artglance_server.errors import InvalidError
+
+if TYPE_CHECKING:
+    import httpx
 
 CONNECTIONS = 2  # to each host at once
 RETRY_SECONDS = (0.5, 2, 6)
@@ -47,6 +48,7 @@ class Fetcher:
         )
         self._quiet_until: dict[str, float] = {}
         self._failures: Counter[str] = Counter()
+        self._down: set[str] = set()
         self._closed = threading.Event()
 
     def close(self) -> None:
@@ -73,6 +75,8 @@ class Fetcher:
         headers: Mapping[str, str],
         most: int = limits.REFERENCE_BYTES,
     ) -> Download:
+        import httpx
+
         try:
             host = httpx.URL(url).netloc.decode()
         except (httpx.InvalidURL, ValueError):
@@ -85,9 +89,10 @@ class Fetcher:
                 timeout=httpx.Timeout(60, connect=10),
             )
         with slots:
-            for pause in (*RETRY_SECONDS, 0):
+            hopeless = self._failures[host] >= GIVE_UP_AFTER
+            for pause in (0,) if hopeless else (*RETRY_SECONDS, 0):
                 self._closed.wait(self._quiet_until.get(host, 0) - time.monotonic())
-                if self._failures[host] >= GIVE_UP_AFTER or self._closed.is_set():
+                if host in self._down or self._closed.is_set():
                     raise InvalidError(f"{host} keeps failing. Run the import again when it is up.")
                 try:
                     with client.stream("GET", url, headers=headers) as reply:
@@ -109,12 +114,15 @@ class Fetcher:
                     fault = str(error) or type(error).__name__
                 self._quiet_until[host] = time.monotonic() + pause
             self._failures[host] += 1
+            # A 500 may come from a run of broken images, which must not keep out those after it.
+            if self._failures[host] >= GIVE_UP_AFTER and not fault.startswith("500"):
+                self._down.add(host)
         raise InvalidError(
             f"{shown(url)} could not be fetched ({fault}). Run the import again later."
         )
 
 
-def _save(reply: httpx.Response, url: str, file: IO[bytes], most: int) -> Download:
+def _save(reply: "httpx.Response", url: str, file: IO[bytes], most: int) -> Download:
     if reply.status_code not in (200, 304):
         raise RefusedError(
             f"{shown(url)} answered {reply.status_code} {reply.reason_phrase}. Check the address."

@@ -25,6 +25,7 @@ from artglance_server.importing.iiif_values import (
     type_of,
 )
 from artglance_server.importing.listing import Item, Listing, Picture, Reading, is_url
+from artglance_server.importing.locating import locate_images
 from artglance_server.importing.tables import read_text
 
 _JOINTS = {"artist": "|", "description": "\n"}
@@ -87,6 +88,8 @@ def read_iiif(
             listing.add(item)
         except InvalidError as error:
             listing.fail(item.place, error, item.id)
+    if reading.images:
+        locate_images(listing, reading.images, reading)
     return listing
 
 

@@ -24,7 +24,7 @@ def blank(name: str) -> str | bool:
 
 
 def flatten(fields: PaintingFields) -> Values:
-    named = dict(fields)
+    named = vars(fields).copy()
     extra, translations = named.pop("extra"), named.pop("translations")
     values: Values = named | {name: str(named[name] or "") for name in DAYS}
     for language, texts in translations.items():

@@ -52,6 +52,8 @@ class Loader:
             reason = "There is no such file. Correct the path, or name its folder with --images."
         except (OSError, ValueError) as error:
             reason = f"{getattr(error, 'strerror', None) or error}. Check the file and its folder."
+        except MemoryError:
+            reason = "There is not enough memory to decode it. Save it smaller."
         except InvalidError:
             raise
         except ArtglanceError as error:

@@ -128,13 +128,15 @@ def _plan_fields(change: Change, item: Item, overwrite: bool) -> None:
         stated = (
             sorted(name for name, value in theirs.items() if value) if item.whole else memo.stated
         )
-        change.memo = replace(memo, values=values, stated=stated, missing=False)
+        change.memo = Memo(memo.source, values, memo.pictures, missing=False, stated=stated)
 
 
 def _plan_pictures(
     change: Change, item: Item, record: Record | None, loaded: Mapping[str, Loaded | None]
 ) -> None:
     old = change.memo.pictures
+    if not loaded and all(any(place == each.location for each in item.pictures) for place in old):
+        return
     held = (
         {reference.key: reference.fingerprint for reference in record.references} if record else {}
     )

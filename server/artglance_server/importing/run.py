@@ -115,7 +115,11 @@ class Run:
                 self.listing.fail(item.place, error, item.id)
                 return None
             item.values = {name: stored.get(name, "") for name in item.values}
-        return memo if item.own_export else replace(memo, source=self.source)
+        return (
+            memo
+            if item.own_export or memo.source == self.source
+            else replace(memo, source=self.source)
+        )
 
     def _is_current(self, item: Item, record: Record | None, memo: Memo) -> bool:
         try:
@@ -139,9 +143,11 @@ class Run:
 
     def _write(self, batch: list[tuple[Item, Memo, dict[str, Loaded | None]]]) -> None:
         with self.store.write() if self.store and batch else nullcontext() as writer:
+            current = self.records
+            if self.store and batch:  # curators may have edited while images were being prepared
+                current = {each.id: each for each in self.store.records([b[0].id for b in batch])}
             for item, memo, loaded in batch:
-                # Read again: a curator may have edited it while its images were being prepared.
-                record = writer.get(item.id) if writer else self.records.get(item.id)
+                record = current.get(item.id)
                 if record is None and (item.id in self.records or not any(loaded.values())):
                     continue
                 stored = writer.recall(item.id) if writer and record else None

@@ -1,13 +1,10 @@
 """Read a collection system's sheet, and find its images."""
 
-import os
 import re
-from collections import defaultdict
-from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
+from pathlib import Path
 
 from artglance_server.errors import InvalidError
-from artglance_server.fields import check_id, fold
+from artglance_server.fields import check_id
 from artglance_server.importing import folders
 from artglance_server.importing.cards import Habits, fill_card
 from artglance_server.importing.columns import EXPORT_MARK, EXPORT_VERSION, map_columns, squeeze
@@ -18,8 +15,8 @@ from artglance_server.importing.listing import (
     Picture,
     Reading,
     Remark,
-    is_url,
 )
+from artglance_server.importing.locating import as_path, locate_images
 from artglance_server.importing.tables import Day, Number, Row, Table, read_table
 
 
@@ -56,7 +53,7 @@ def read_sheet(path: Path, reading: Reading) -> Listing:
             continue
         item.pictures = [Picture(name, item.place) for name in dict.fromkeys(names)]
         listing.add(item)
-    _locate(listing, path.resolve().parent, reading)
+    locate_images(listing, path.resolve().parent, reading)
     return listing
 
 
@@ -108,7 +105,7 @@ def _id(cells: dict[str, str], images: list[str], has_column: bool) -> str:
     if isinstance(text, Day):
         raise InvalidError(f"its id was turned into the date {text}. Format the column as Text.")
     if not has_column and images:
-        text = _as_path(images[0]).stem
+        text = as_path(images[0]).stem
     if not text:
         raise InvalidError("it has no id. Fill that in, or remove the row.")
     return check_id(text.replace("\N{NO-BREAK SPACE}", " "))
@@ -124,47 +121,3 @@ def _check_numeric_id(item: Item, cells: dict[str, str], listing: Listing) -> No
         raise InvalidError(f"its id is also that of {first.place}. {cure}")
     if not any(cure in note for note in listing.remarks.get(Remark.NOTE, ())):
         listing.remark(Remark.NOTE, item.place, f"the id was read as {item.id}. {cure}")
-
-
-def _as_path(cell: str) -> PurePosixPath:
-    if is_url(cell) or cell.startswith("file://"):
-        return PurePosixPath(unquote(urlsplit(cell.replace("[", "").replace("]", "")).path))
-    return PurePosixPath(cell.replace("\\", "/"))
-
-
-def _locate(listing: Listing, home: Path, reading: Reading) -> None:
-    """Turn the cells' text into absolute paths and URLs. With --images, nothing is downloaded."""
-    files = folders.scan(reading.images, reading, listing) if reading.images else {}
-    if reading.images and not files:
-        raise InvalidError(f"{reading.images} holds no images. Check the path, or mount the share.")
-    by_id = folders.match_by_id(files, listing.items.keys() | listing.failed_ids) if files else {}
-    by_name = defaultdict(list)
-    for file in files:
-        for name in (file.name, file.stem):
-            by_name[fold(name)].append(file)
-
-    def locate(cell: str) -> str:
-        if is_url(cell):
-            return cell
-        path = _as_path(cell)
-        namesakes = by_name.get(fold(path.name), [])
-        # Of S:\Scans\2019\a.tif, only the tail means anything on this machine.
-        tails = [
-            file for file in namesakes if f"/{fold(str(path))}".endswith(f"/{fold(str(file))}")
-        ]
-        if tails or (len(namesakes) == 1 and len(path.parts) == 1):
-            return files[max(tails or namesakes, key=lambda file: len(file.parts))]
-        return os.path.normpath(home / path)
-
-    for item in listing.items.values():
-        named = [each for each in item.pictures if not (files and is_url(each.location))]
-        wanted = [each for each in named if not reading.excludes(each.location.replace("\\", "/"))]
-        found = [Picture(locate(each.location), each.place) for each in wanted]
-        if not named:
-            found = [Picture(files[file], item.place) for file in by_id.get(item.id, ())]
-        item.pictures = list({picture.location: picture for picture in found}.values())
-    used = {picture.location for item in listing.items.values() for picture in item.pictures}
-    used |= {files[file] for failed in listing.failed_ids for file in by_id.get(failed, ())}
-    for file, location in files.items():
-        if location not in used:
-            listing.remark(Remark.UNUSED_FILE, str(file))

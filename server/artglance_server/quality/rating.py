@@ -61,7 +61,7 @@ def rate(picture: Image, method: str) -> Rating:
     height, width = picture.shape[:2]
     # The trials cannot see these two faults, as they are made from the same faulty picture.
     if max(height, width) < SMALL_SIDE:
-        score = min(score, WEAK)
+        score = min(score, (WEAK + 1) * max(height, width) // SMALL_SIDE)
         reasons.append(f"Too small: {width}x{height} pixels. Use an image of 600 or more across.")
     if _inside_frame(grey) < 0.45:
         score = min(score, BEST - 1)

@@ -28,10 +28,21 @@ def test_urls_are_retried_and_downloaded_again_only_when_changed(museum, site):
 
 
 def test_a_failing_host_is_left_in_peace(museum, site):
-    site.answer = lambda path: 500
+    site.answer = lambda path: 503
     sheet = museum.sheet("id,image", *(f"{n},{site.url}/{n}.jpg" for n in range(50)))
     assert "keeps failing" in museum.run("import", sheet, status=1)
     assert len(set(site.asked)) <= fetching.GIVE_UP_AFTER + fetching.CONNECTIONS
+    site.answer = lambda path: picture(0) if path == "/49.jpg" else 500
+    assert "1 added" in museum.run("import", sheet, status=1)
+
+
+def test_a_manifest_can_take_its_images_from_a_folder(museum, site):
+    number = {"label": "Object number", "value": "1926.224"}
+    manifest = {"type": "Manifest", "metadata": [number], "items": [canvas(site.url, "a", "")]}
+    (museum.home / "manifest.json").write_text(json.dumps(manifest))
+    museum.image("scans/1926_224.jpg", 0)
+    museum.run("import", museum.home / "manifest.json", "--images", museum.home / "scans")
+    assert (museum.origins("1926.224"), site.asked) == (["1926_224.jpg"], [])
 
 
 def canvas(url, name, label):
