@@ -61,6 +61,7 @@ class Attention:
         self._missed = False
         self._recognized_at = self._confirmed_at = self._seen_at = -math.inf
         self._pause = options.search_seconds
+        self._blurred: Array | None = None
         self._blurred_since = math.inf
 
     @property
@@ -98,7 +99,11 @@ class Attention:
     def _work(self, frame: Frame, now: float) -> str:
         options, waited = self._options, now - self._recognized_at
         due = bool(self._candidate) or not 0 <= waited < options.recheck_seconds
-        if not self._candidate and 0 <= waited < options.idle_seconds and self._is_unchanged(frame):
+        if (
+            not self._candidate
+            and 0 <= waited < options.idle_seconds
+            and self._is_like(frame, self._glance)
+        ):
             return "unchanged"
         if self._tracker:
             self._lost = not self._tracker.follow(frame, options.min_tracking)
@@ -110,17 +115,18 @@ class Attention:
         held = self._tracker is not None and not self._lost
         if not due and (self._missed or held) and waited < self._pause * (3 if held else 1):
             return "tracked" if held else "paused"
-        if frame.sharpness < options.min_sharpness:
-            self._blurred_since = min(self._blurred_since, now)
+        # If the camera is steady, the view is soft by nature, and waiting will not sharpen it.
+        if frame.sharpness < options.min_sharpness and not self._is_like(frame, self._blurred):
+            self._blurred, self._blurred_since = frame.glance, min(self._blurred_since, now)
             if now - self._blurred_since < options.blur_seconds:
                 return "blurred"
         self._glance, self._recognized_at, self._blurred_since = frame.glance, now, math.inf
         self._weigh(self._recognize(frame), frame, now)
         return "recognized"
 
-    def _is_unchanged(self, frame: Frame) -> bool:
-        return self._glance is not None and bool(
-            cv2.norm(frame.glance, self._glance, cv2.NORM_INF) < self._options.min_change
+    def _is_like(self, frame: Frame, glance: Array | None) -> bool:
+        return glance is not None and bool(
+            cv2.norm(frame.glance, glance, cv2.NORM_INF) < self._options.min_change
         )
 
     def _weigh(self, result: Result, frame: Frame, now: float) -> None:

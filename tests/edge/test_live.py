@@ -67,14 +67,14 @@ def test_someone_walking_past_is_not_turning_away(glasses):
 
 
 def test_unchanged_and_blurred_frames_are_not_recognized(glasses):
-    shaken = [cv2.blur(photo(3), (41 + 8 * at, 1)) for at in range(5)]
+    shaken = [cv2.blur(np.roll(photo(3), 30 * at, 1), (61, 1)) for at in range(5)]
     assert announced(glasses, shaken + [photo(3)] * 40) == ["p3"]
     assert (glasses.counts["recognized"], glasses.counts["unchanged"]) == (1, 39)
 
 
 def test_a_painting_that_stays_soft_is_recognized_all_the_same(glasses):
-    assert announced(glasses, [cv2.blur(photo(3), (15, 15))] * 15) == ["p3"]
-    assert glasses.counts["blurred"]
+    assert announced(glasses, [cv2.blur(photo(3), (15, 15))] * 2) == ["p3"]
+    assert glasses.counts["blurred"] == 1
 
 
 def test_tap_mode_answers_each_tap_and_nothing_else(gallery):
