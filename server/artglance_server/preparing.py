@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from artglance.arrays import Array, Image
 from artglance.bundle import make_thumbnail
-from artglance.images import decode_image, encode_jpeg, fit
+from artglance.errors import ImageError
+from artglance.images import MIN_SIDE, decode_image, encode_jpeg, fit
 from artglance.methods import Method, get_method
 from artglance_server import limits
 from artglance_server.errors import InvalidError
@@ -58,6 +59,11 @@ def prepare_pixels(
     """`pixels` is an upright RGB picture, (height, width, 3)."""
     method = get_method(method_name)
     pixels = fit(pixels, limits.MASTER_SIDE)
+    if min(pixels.shape[:2]) < MIN_SIDE:  # its master could never be decoded again
+        raise ImageError(
+            f"The image is over {limits.MASTER_SIDE // MIN_SIDE} times as long as it is wide. "
+            "Add it in parts, as several references."
+        )
     master = encode_jpeg(pixels, MASTER_QUALITY)
     return PreparedReference(
         master=master,

@@ -178,3 +178,9 @@ def test_adding_a_duplicate_names_the_painting_until_that_image_is_replaced(serv
     server.client.post("/references", data={"painting_id": "first"}, files={"image": picture(3)})
     server.client.delete(f"/references/{wrong['key']}")
     assert server.client.get("/paintings?lookalikes=true").json()["total"] == 0
+
+
+def test_a_sliver_too_thin_to_keep_is_refused(server):
+    sliver = encode_jpeg(np.zeros((16, 20_000, 3), np.uint8))
+    reply = server.client.post("/paintings", files={"image": sliver})
+    assert (reply.status_code, reply.json()["error"]["code"]) == (422, "bad_image")
