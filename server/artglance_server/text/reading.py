@@ -36,11 +36,7 @@ OPTIONS = ReadingOptions()
 def read_text(image: Image, options: ReadingOptions = OPTIONS) -> list[Line]:
     """The lines of text in an RGB picture, in no order."""
     lines: list[Line] = []
-    unread = (
-        outline
-        for outline in _outlines(image, lines, options)
-        if _share_read(outline, [it for it in lines if _as_tall(outline, it.outline)]) < 0.25
-    )
+    unread = (each for each in _outlines(image, lines, options) if not _is_read(each, lines))
     for outline in islice(unread, options.lines):
         lines += [line for line in read_strip(image, outline) if _is_text(line, options)]
 
@@ -61,7 +57,7 @@ def _outlines(image: Image, read: list[Line], options: ReadingOptions) -> Iterat
     regions = (
         region
         for region in propose_regions(image, found[large:])
-        if _zoom(image, region, options) * scale > 1.3 and _share_read(box(*region), read) < 0.2
+        if _zoom(image, region, options) * scale > 1.3 and _share_read(box(*region), read) < 0.3
     )
     close = [_look_closely(image, region, options) for region in islice(regions, options.regions)]
     yield from _largest_first([outline for outlines in close for outline in outlines])
@@ -106,6 +102,19 @@ def _repeats(line: Line, other: Line) -> bool:
 def _as_tall(outline: Outline, other: Outline) -> bool:
     """Small print may be tucked into the outline of a headline."""
     return size_of(outline)[1] > 0.45 * size_of(other)[1]
+
+
+def _is_read(outline: Outline, lines: list[Line]) -> bool:
+    """Whether sure lines fill its length. One look may have found only half of a line."""
+    length, height = size_of(outline)
+    read = sum(
+        size_of(line.outline)[0]
+        for line in lines
+        if line.confidence >= SURE
+        and _as_tall(outline, line.outline)
+        and geometry.overlap(outline, line.outline) >= 0.5
+    )
+    return read > max(0, length - 2 * height)
 
 
 def _share_read(outline: Outline, lines: list[Line]) -> float:

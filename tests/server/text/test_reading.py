@@ -4,7 +4,7 @@ import pytest
 
 from artglance.images import decode_image
 from artglance.painter import paint
-from tests.server.text.walls import label, wall
+from tests.server.text.walls import beside, label, wall
 
 pytest.importorskip("onnxruntime", reason="needs the extra `text`")
 from artglance_server.text.lines import group_labels
@@ -36,6 +36,12 @@ def test_a_label_seen_nearly_edge_on():
 def test_a_camera_held_any_way_up(turns):
     photo = wall((label(*LINES, size=18), 100, 100), size=(400, 300))
     assert read(np.ascontiguousarray(np.rot90(photo, turns))) == [LINES]
+
+
+def test_a_line_is_read_whole_when_the_first_look_finds_half_of_it():
+    poster, words = np.array(paint(3, 480)), label("MOULIN ROUGE", size=30)
+    poster[20 : 20 + len(words), 20 : 20 + words.shape[1]] = words
+    assert read(decode_image(beside(poster, "Harbour"))) == [["MOULIN ROUGE"], ["Harbour"]]
 
 
 def test_outlines_fit_the_ink():
