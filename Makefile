@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/server
 	$(BIN)/artglance demo
 
-test: lint
+test: lint .venv/axe
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/dev
@@ -19,6 +19,10 @@ lint: .venv/dev
 .venv/server .venv/dev: .venv/%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@
+
+# The pages' accessibility checker. Without npm, those tests skip.
+.venv/axe: | $(BIN)/python
+	if command -v npm >/dev/null; then npm install --silent --prefix .venv axe-core && touch $@; fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -15,52 +15,67 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from artglance import arrayfile, descriptor
+from artglance import arrayfile, descriptor, geometry, layout
 from artglance.arrays import Array, Image
 from artglance.features import Features, find_patches
-from artglance.images import decode_image, fit, to_grey
+from artglance.images import decode_image, fit, halve, resize, to_grey
 from artglance.looks import evened
 from artglance.views import Conditions, simulate
 
 BATCH = 768
-TEMPERATURE = 0.045
+TEMPERATURE = 0.04
+HIDDEN = 192
 
 
 def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Generator) -> Array:
-    """(n, 2, 150) histograms of the same keypoints in a picture and in photos of it."""
-    known = fit(picture, 288)
-    frames, patches = find_patches(known, 600)
-    pairs = [np.empty((0, 2, 150), np.float16)]
+    """(n, 2, 150) histograms of the same places in an RGB picture and in photos of it."""
+    grey = to_grey(picture)
+    frames, patches = find_patches(grey, 600)
+    layouts = layout.layout_patches(resize(grey, layout.SIDE, layout.SIDE))[1]
+    pairs = [np.empty((0, 2, 150))]
     for _ in range(views if len(frames) else 0):
         conditions = Conditions.random(rng, rng.uniform(0.5, 1))
         conditions = replace(conditions, yaw=conditions.yaw * 0.9, roll=rng.uniform(0, 360))
-        view = simulate(known, conditions, rng, (320, 240), wall if rng.random() < 0.5 else None)
+        tinted = cv2.transform(picture, rng.dirichlet([2.5, 5, 1.5])[None])
+        view = simulate(tinted, conditions, rng, (320, 240), wall if rng.random() < 0.5 else None)
         photo = fit(view.photo, rng.choice([160, 160, 224, 320]))
         seen, seen_patches = find_patches(evened(photo) if rng.random() < 0.25 else photo, 300)
-        if not len(seen):
-            continue
-        shrink = np.diag([photo.shape[1] / 320] * 2 + [1])
-        due = Features(frames, frames).mapped(shrink @ view.homography).frames
-        size = np.sqrt(np.abs((due[:, 1].conj() * due[:, 2]).imag))
-        apart = np.abs(seen[:, :1] - due[:, 0]) / size
-        apart += 2 * np.abs(np.log(np.abs(seen[:, 1:2]) / size))
-        twin = apart.argmin(axis=1)
-        turned = np.abs(np.angle(seen[:, 1] / (due[twin, 1] - 1j * due[twin, 2])))
-        same = (apart.min(axis=1) < 1.5) & (turned < 0.5)
-        if same.any():
-            sides = patches[:, :, twin[same]], seen_patches[:, :, same]
-            pairs.append(np.stack([descriptor.histograms(s) for s in sides], 1).astype(np.float16))
-    return np.concatenate(pairs)
+        shrink = geometry.scaling(*[photo.shape[1] / 320] * 2)
+        ours, theirs = twins(Features(frames, frames).mapped(shrink @ view.homography).frames, seen)
+        sides = [patches[:, :, ours]], [seen_patches[:, :, theirs]]
+        if conditions.fill < 0.8:
+            # The layout, as an outline that is found a little off would show it.
+            slip = rng.normal(0, 0.015 * np.sqrt(geometry.area(view.outline)), (4, 2))
+            to_photo = geometry.from_rectangle(192, 192, (view.outline + slip).astype(np.float32))
+            square = halve(geometry.warp(view.photo, to_photo, 192, 192))
+            some = rng.choice(layouts.shape[2], 16, replace=False)
+            sides[0].append(layouts[:, :, some])
+            sides[1].append(layout.layout_patches(square)[1][:, :, some])
+        if len(ours):
+            pairs.append(np.stack([descriptor.histograms(np.dstack(side)) for side in sides], 1))
+    return np.concatenate(pairs).astype(np.float16)
+
+
+def twins(due: Array, seen: Array) -> tuple[Array, Array]:
+    """Which of two (n, 3) sets of frames coincide in place, size and direction."""
+    size = np.sqrt(np.abs((due[:, 1].conj() * due[:, 2]).imag))
+    apart = np.abs(seen[:, :1] - due[:, 0]) / size + 2 * np.abs(np.log(np.abs(seen[:, 1:2]) / size))
+    twin = apart.argmin(axis=1)
+    turned = np.abs(np.angle(seen[:, 1] / (due[twin, 1] - 1j * due[twin, 2])))
+    same = (apart.min(axis=1) < 1.5) & (turned < 0.5)
+    return twin[same], np.flatnonzero(same)
 
 
 def gather(folder: Path, views: int, rng: np.random.Generator) -> Array:
-    pictures = [to_grey(decode_image(path, 400)) for path in sorted(folder.iterdir())]
-    pairs = []
-    for number, picture in enumerate(pictures):
+    pairs, wall = [], np.full((1, 1), 128, np.uint8)
+    for path in sorted(folder.iterdir()):
+        picture = decode_image(path, 288)
         for variant in (picture, picture[:, ::-1].copy()):
-            pairs.append(matching_pairs(variant, pictures[number - 1], views, rng))
+            pairs.append(matching_pairs(variant, wall, views, rng))
+        wall = to_grey(picture)
     return np.concatenate(pairs)
 
 
@@ -132,14 +147,14 @@ def save(layers: list[Array], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the descriptor's projection.")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--views", type=int, default=3, help="photos of each picture and mirror")
-    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--views", type=int, default=2, help="photos of each picture and mirror")
+    parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--out", type=Path, default=descriptor.PROJECTION)
     args = parser.parse_args()
     rng = np.random.default_rng(0)
     pairs = gather(args.folder, args.views, rng)
     print(f"{len(pairs)} pairs")
-    save(train(pairs, [256, 8 * descriptor.CODE_BYTES], args.steps, rng), args.out)
+    save(train(pairs, [HIDDEN, 8 * descriptor.CODE_BYTES], args.steps, rng), args.out)
 
 
 if __name__ == "__main__":

@@ -113,9 +113,16 @@ def read(path: Path, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
             raise FormatError(f"The {kind} is empty.")
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     unpacked = unpack(data, kind, version)
-    if hasattr(mmap, "MADV_DONTNEED"):
-        data.madvise(mmap.MADV_DONTNEED)  # the checksum touched pages that searches never need
+    release(data)  # the checksum touched pages that searches never need
     return unpacked
+
+
+def release(view: Any) -> None:
+    """Give back the memory of the mapped file that an array lies in, if any. It stays readable."""
+    while isinstance(view, np.ndarray | memoryview):
+        view = view.base if isinstance(view, np.ndarray) else view.obj
+    if isinstance(view, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        view.madvise(mmap.MADV_DONTNEED)
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:

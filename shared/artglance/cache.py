@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import tempfile
 from pathlib import Path
+
+import numpy as np
 
 from artglance import arrayfile, hamming
 from artglance.collection import Collection
@@ -17,11 +20,17 @@ def save(collection: Collection, directory: Path, meta: arrayfile.Meta) -> None:
     """Compact and write. `meta` is the caller's own. Readers of the old file carry on."""
     whole = collection.compacted()
     fields, arrays = whole.to_arrays()
-    if whole.segments and (index := whole.segments[0].index.serialize()) is not None:
-        arrays["index"] = index
-    directory.mkdir(parents=True, exist_ok=True)
     header = {"collection": fields, "backend": hamming.backend(), "own": meta}
-    arrayfile.write_atomically(directory / FILE, arrayfile.chunks(_KIND, FORMAT, header, arrays))
+    directory.mkdir(parents=True, exist_ok=True)
+    # By way of a file, because a large index is too much to hold in memory twice.
+    with tempfile.TemporaryFile(dir=directory) as spool:
+        if whole.segments:
+            whole.segments[0].index.save(spool)
+            spool.flush()
+        if spool.tell():
+            arrays["index"] = np.memmap(spool, mode="r")
+        pieces = arrayfile.chunks(_KIND, FORMAT, header, arrays)
+        arrayfile.write_atomically(directory / FILE, pieces)
 
 
 def load(directory: Path) -> tuple[Collection, arrayfile.Meta]:

@@ -23,9 +23,9 @@ _QUICK_PROBES, _PROBES = (3, 4), (4, 7)  # top words and words searched for each
 _OUTLINES, _LAYOUTS = 12, 3
 _REGIONS = {True: 2, False: 5}  # studied closely for the main painting, and for all
 GLANCE = (132, 140)
-WHOLE = (260, 500)
-REGION = (140, 200)
-EVEN = (340, 700)
+WHOLE = (248, 420)
+REGION = (132, 170)
+EVEN = (330, 620)
 
 
 def locate(

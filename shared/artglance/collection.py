@@ -29,6 +29,7 @@ from artglance.vocabulary import Vocabulary
 _MERGE_RATIO = 3  # a segment absorbs the next when at most this many times its size
 _LOOSE_SHARE = 0.1  # of references that may be gone or outside the first segment
 _LOOSE_MINIMUM = 32
+_TRAINING_CODES = 10_000_000
 _SCOPES_KEPT = 128
 
 
@@ -158,7 +159,8 @@ class Collection:
         codes = [self._codes(key) for key in self._ordered_keys()]
         if not (count := sum(map(len, codes))):
             return Vocabulary.blank(self.method.code_bytes)
-        return self.method.train(np.concatenate(codes), self.method.vocabulary_size(count))
+        sample = np.concatenate(codes[:: 1 + count // _TRAINING_CODES])
+        return self.method.train(sample, self.method.vocabulary_size(count))
 
     def _ordered_keys(self) -> list[str]:
         return [key for painting_id in sorted(self._keys) for key in self._keys[painting_id]]

@@ -17,6 +17,7 @@ from artglance.arrays import Array
 from artglance.keypoints import Keypoints
 
 CODE_BYTES = 32
+_BATCH = 256
 PROJECTION = Path(__file__).with_name("projection.arrays")
 
 Weighting = Callable[[Array, Array], Array]
@@ -37,11 +38,11 @@ def _grid(side: int, spacing: float) -> Array:
 
 
 def _pooling() -> Array:
-    """(cells, gradients) Gaussian weights. Outer cells are wider, as they move more with tilt."""
-    centres, points = _grid(_CELLS, 2.9)[:, None, :2], _grid(PATCH_SIDE - 1, 1)[:, :2]
-    widths = 1.1 + 0.08 * np.linalg.norm(centres, axis=2)
-    weights: Array = np.exp(-np.square(centres - points).sum(axis=2) / (2 * widths**2))
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
+    """(5, 15) Gaussian weights along one axis. Outer cells are wider: tilt moves them more."""
+    centres = (np.arange(_CELLS)[:, None] - _CELLS // 2) * 2.9
+    offsets = np.arange(PATCH_SIDE - 1) - (PATCH_SIDE - 2) / 2 - centres
+    weights = np.exp(-np.square(offsets / (1.2 + 0.08 * np.abs(centres))) / 2)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
 _GRID = _grid(PATCH_SIDE, PATCH_SPACING)
@@ -102,7 +103,8 @@ def histograms(patches: Array, weighting: Weighting = root_magnitude) -> Array:
     np.subtract(channels[0], channels[1], out=channels[5])
     np.abs(channels[:2], out=channels[2:4])
     np.abs(channels[4:], out=channels[4:])
-    pooled: Array = (_POOLING @ channels).reshape(-1, count)
+    rows = _POOLING @ channels.reshape(6, PATCH_SIDE - 1, -1)
+    pooled: Array = (_POOLING @ rows.reshape(-1, PATCH_SIDE - 1, count)).reshape(-1, count)
     pooled /= np.sqrt(np.einsum("ij,ij->j", pooled, pooled)) + 1e-6
     return pooled.T
 
@@ -132,4 +134,8 @@ def describe(patches: Array) -> Array:
     """(n, CODE_BYTES) codes of (16, 16, n) patches."""
     if not patches.size:
         return np.empty((0, CODE_BYTES), np.uint8)
-    return to_codes(histograms(patches, WEIGHTING))
+    # In batches, whose scratch arrays stay in the processor's cache.
+    batches = np.array_split(patches, -(-patches.shape[2] // _BATCH), axis=2)
+    return np.concatenate(
+        [to_codes(histograms(np.ascontiguousarray(b), WEIGHTING)) for b in batches]
+    )

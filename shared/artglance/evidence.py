@@ -17,6 +17,7 @@ import numpy as np
 from artglance.arrays import Array, Image
 from artglance.overlay import Overlay
 
+_ENOUGH_TO_NAME = 1.5  # unrelated pictures stay under about 1; lower names more, some wrongly
 _WINDOW = 9
 _CHANCE = 0.15  # the agreement that a window must pass to count at all
 _NOISE = 0.5  # grey levels of gradient that mean nothing
@@ -34,13 +35,15 @@ class Evidence:
 
 
 def confidence(detail: float) -> float:
-    return 1 / (1 + math.pow(1.5 / detail, 6))
+    """From 0 to 1, and a half where the shared detail is just enough to name a painting."""
+    odds = math.pow(detail / _ENOUGH_TO_NAME, 5)
+    return min(odds / (1 + odds), 0.999)
 
 
 def weigh(overlay: Overlay) -> Evidence:
     (a, b), (c, d) = _gradients(overlay.known), _gradients(overlay.seen)
     products = cv2.merge([a * c, b * d, a * d + b * c, a * a + b * b + c * c + d * d])
-    products[overlay.inside == 0] = 0
+    products = cv2.copyTo(products, overlay.inside)
     xx, yy, xy, energy = cv2.split(
         cv2.blur(products, (_WINDOW, _WINDOW), borderType=cv2.BORDER_CONSTANT)
     )
@@ -48,9 +51,9 @@ def weigh(overlay: Overlay) -> Evidence:
     # Twice the smaller eigenvalue of the windows' cross structure tensor, over their mean energy.
     weakest = (agreement - cv2.magnitude(xx - yy, xy)) / (energy / 2 + 0.02)
     detail = np.maximum(weakest - _CHANCE, 0)
-    correlation = 2 * float(agreement.sum()) / (float(energy.sum()) + 1)
+    correlation = 2 * cv2.sumElems(agreement)[0] / (cv2.sumElems(energy)[0] + 1)
     total = _within_frame(detail, overlay) / 100
-    if correlation > 0.6 and total < 3 and (agreement > 0.3 * energy + 0.01).mean() > 0.7:
+    if correlation > 0.65 and total < 3 and (agreement > 0.3 * energy + 0.01).mean() > 0.55:
         total = max(total, _stripes(a, c), _stripes(b.T, d.T))
     return Evidence(total, correlation)
 
@@ -61,7 +64,7 @@ def _stripes(known: Array, seen: Array) -> float:
     shifted = np.correlate(known, seen, "same")
     middle = len(known) // 2
     elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max()
-    unique = shifted[middle] > max(2 * elsewhere, 0.04 * len(known))
+    unique = shifted[middle] > max(2 * elsewhere, 0.025 * len(known))
     return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from artglance import features, geometry, images, layout, plain
 from artglance.arrays import Array, Image
 from artglance.features import Features
-from artglance.framing import work_within
+from artglance.framing import without_carving, work_within
 from artglance.reference import Reference
 
 _MAX_SIDE = 1100
@@ -38,8 +38,9 @@ def extract_reference(image: Image) -> Reference:
     ]
     if spared:
         parts += [_view(whole, bounds, 100 + 100 * surround, 1, spared), _layout(whole, bounds)]
-    picture = images.resize(work, *size)
-    tint = plain.tint_of(image[top:bottom, left:right]) if plain.is_plain(picture) else None
+    coloured = images.resize(image[top:bottom, left:right], *size)
+    picture = without_carving(images.to_grey(coloured), coloured)
+    tint = plain.tint_of(coloured) if plain.is_plain(picture) else None
     return Reference.of(Features.join(parts), bounds, _jpeg(picture), tint)
 
 

@@ -13,6 +13,8 @@ _LINES = 12  # tried on each side
 _DEEPEST = 0.42  # of the image, from an edge
 _OVERSHOOT = 10  # pixels past a corner in which a frame's line has ended, and a grid's has not
 _MIN_AREA, _SMALL = 0.08, 0.2  # of the image
+_GRID = 40
+_BESIDE = np.ones((3, 3), np.uint8)
 
 
 def work_within(grey: Image) -> tuple[int, int, int, int]:
@@ -99,4 +101,37 @@ def _is_matted(small: Array, left: int, top: int, right: int, bottom: int) -> bo
     around = np.zeros(small.shape, bool)
     around[top // 3 : (bottom + 2 * height) // 3, left // 3 : (right + 2 * width) // 3] = True
     around[max(top - 3, 0) : bottom + 4, max(left - 3, 0) : right + 4] = False
-    return bool((np.abs(cv2.Sobel(small, -1, 1, 1)[around]) > 8).sum() < 0.1 * around.sum())
+    return not _is_busy(small, around)
+
+
+def _is_busy(grey: Array, where: Array) -> bool:
+    return bool((np.abs(cv2.Sobel(grey, cv2.CV_32F, 1, 1)[where]) > 8).sum() > 0.1 * where.sum())
+
+
+def without_carving(picture: Image, image: Image) -> Image:
+    """The grey picture of an image, with any frame that straight lines do not bound wiped out."""
+    surround = _surround(image).astype(np.float32)
+    if not _is_busy(picture, cv2.resize(cv2.erode(surround, _BESIDE), picture.shape[::-1]) > 0.9):
+        return picture
+    wiped = cv2.resize(cv2.dilate(surround, _BESIDE, iterations=2), picture.shape[::-1])
+    blended: Image = cv2.blendLinear(
+        cv2.GaussianBlur(picture, (0, 0), 12), picture, wiped, 1 - wiped
+    )
+    return blended
+
+
+def _surround(image: Image) -> Array:
+    """A coarse mask of the border that has one colour at mirrored places, as frames do."""
+    small = cv2.blur(images.resize(image, _GRID, _GRID), (3, 3)).reshape(_GRID, _GRID, -1)
+    light = np.log(small + np.float32(20))
+    colour = light - 0.7 * light.mean(axis=2, keepdims=True)  # uneven light changes brightness most
+    mirrored = np.array([colour, colour[::-1], colour[:, ::-1], colour[::-1, ::-1]])
+    inner = np.s_[_GRID // 4 : -_GRID // 4, _GRID // 4 : -_GRID // 4]
+    variety = max(part.var(axis=(0, 1)).sum() for part in (colour, colour[inner]))
+    alike = mirrored.var(axis=0).sum(axis=2) < 0.1 * variety
+    alike[inner] = False
+    joined = np.pad(alike, 1, constant_values=1).view(np.uint8)
+    labels = cv2.connectedComponents(joined, connectivity=4)[1]
+    mask: Array = labels[1:-1, 1:-1] == labels[0, 0]
+    # It must go all round, and stop somewhere: otherwise the whole work is of one colour.
+    return mask & (np.concatenate([mask[0], mask[:, 0]]).mean() > 0.7 > mask.mean())

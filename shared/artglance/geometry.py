@@ -16,7 +16,7 @@ from artglance.arrays import Array, Image
 _MAX_STRETCH = 5
 _MAX_SQUEEZE = 6  # a painting seen 80 degrees off its axis
 _MAX_DEPTH_RATIO = 5  # of its far corner to its near one
-_FLATNESS = 300
+_PRIOR = np.diag([1e-6] * 6 + [300.0**2] * 2)  # against perspective
 _TO_CENTRES = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]])
 _FROM_CENTRES = np.linalg.inv(_TO_CENTRES)
 
@@ -83,39 +83,45 @@ def fit_homography(source: Array, target: Array, weights: Array, tolerance: floa
     Reweighted least squares, with perspective held back until the points are spread widely enough
     to show it. So a few close points give an affine map, not a wild one.
     """
-    count = len(source)
-    origin, centre = weights @ source / weights.sum(), weights @ target / weights.sum()
-    source, target = source - origin, target - centre
-    terms = np.zeros((2, count, 9))
-    terms[0, :, 0:2] = terms[1, :, 3:5] = source
-    terms[0, :, 2] = terms[1, :, 5] = 1
-    terms[:, :, 6:8] = -target.T[:, :, None] * source
-    terms[:, :, 8] = -target.T
-    rows = terms.reshape(-1, 9)
-    prior = np.diag([1e-6] * 6 + [(_FLATNESS * tolerance) ** 2] * 2)
-    weights = trust = weights / weights.mean()
+    shares = weights / weights.sum()
+    origin, centre = shares @ source, shares @ target
+    source, target = (source - origin).T, (target - centre).T
+    terms = np.zeros((9, 2, len(weights)))
+    terms[0:2, 0] = terms[3:5, 1] = source
+    terms[2, 0] = terms[5, 1] = 1
+    terms[6:8] = source[:, None] * -target
+    terms[8] = -target
+    rows = terms.reshape(9, -1)
+    prior = _PRIOR * tolerance**2
+    weights = trust = shares * len(shares)
     solution = np.ones(9)
     for slack in (2.5, 1, 0):
-        normal = (terms * trust[:, None]).reshape(-1, 9).T @ rows
-        solution[:8] = cv2.solve(normal[:8, :8] + prior, -normal[:8, 8:])[1][:, 0]
+        normal = (terms[:8] * trust).reshape(8, -1) @ rows.T
+        solution[:8] = cv2.solve(normal[:, :8] + prior, -normal[:, 8:])[1][:, 0]
         if slack:
-            squared = np.square(terms @ solution).sum(axis=0)
-            trust = weights / np.square(1 + squared / (slack * tolerance) ** 2)
-    fitted: Array = scaling(1, 1, *centre) @ solution.reshape(3, 3) @ scaling(1, 1, *-origin)
+            x, y = np.square(solution @ rows).reshape(2, -1)
+            trust = weights / np.square(1 + (x + y) / (slack * tolerance) ** 2)
+    fitted: Array = scaling(1, 1, *centre.tolist()) @ solution.reshape(3, 3)
+    fitted[:, 2] -= fitted[:, :2] @ origin
     return fitted
 
 
 def is_plausible(homography: Array, outline: Array) -> bool:
-    """Whether a camera in front of the wall could see a clockwise outline so."""
-    depths = (outline @ homography[2, :2] + homography[2, 2]).tolist()
+    """Whether a camera in front of the wall could see an upright rectangle so."""
+    (a, b, c), (d, e, f), (g, h, i) = homography.tolist()
+    points = outline.tolist()
+    depths = [g * x + h * y + i for x, y in points]
     if not 0 < max(depths) < _MAX_DEPTH_RATIO * min(depths):
         return False
-    seen = project(homography, outline)
-    sides = [np.hypot(*(shape[1] - shape[0] + shape[2] - shape[3])) for shape in (outline, seen)]
-    zoom_squared = area(seen) / area(outline)
-    return bool(
-        1 / _MAX_SQUEEZE < zoom_squared * (sides[0] / (sides[1] + 1e-9)) ** 2 < _MAX_SQUEEZE
+    p, q, r, s = (
+        complex(a * x + b * y + c, d * x + e * y + f) / depth
+        for (x, y), depth in zip(points, depths, strict=True)
     )
+    (left, top), _, (right, bottom), _ = points
+    across, down = (q - p + r - s) * (bottom - top), (s - p + r - q) * (right - left)
+    # For a squeeze by k in any direction, this ratio is k + 1 / k.
+    spread, turning = abs(across) ** 2 + abs(down) ** 2, (across.conjugate() * down).imag
+    return bool(spread < (_MAX_SQUEEZE + 1 / _MAX_SQUEEZE) * turning)
 
 
 def from_rectangle(width: float, height: float, outline: Array) -> Array:

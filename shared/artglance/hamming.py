@@ -9,15 +9,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 import cv2
 import numpy as np
 
+from artglance.arrayfile import release
 from artglance.arrays import Array, runs, starts_of
 
 FAR = np.iinfo(np.int32).max
 _FEW = 8
+_FILED_AT_ONCE = 1 << 17
 _BATCH = 64  # queries whose lists are gathered at once without faiss, to stay in the cache
 
 
@@ -61,8 +63,8 @@ class InvertedFile(Protocol):
     def search(self, queries: Array, lists: Array, k: int) -> tuple[Array, Array]:
         """Distances and labels of the k nearest in (queries, probes) lists; list -1 is empty."""
 
-    def serialize(self) -> Array | None:
-        """Bytes for a local cache, if that would save time. They are tied to `backend()`."""
+    def save(self, file: IO[bytes]) -> None:
+        """Write bytes for a local cache, if that would save time. They are tied to `backend()`."""
 
 
 def inverted_file(codes: Array, labels: Array, lists: Array, count: int) -> InvertedFile:
@@ -78,13 +80,17 @@ def inverted_file(codes: Array, labels: Array, lists: Array, count: int) -> Inve
             if size > _FEW:
                 index.invlists.resize(number, size)
                 index.invlists.resize(number, 0)
-        arrays = [np.ascontiguousarray(a) for a in (codes, labels, lists.astype(np.int64))]
-        index.add_core(len(codes), *map(faiss.swig_ptr, arrays))
+    for first in range(0, len(codes), _FILED_AT_ONCE):
+        part = slice(first, first + _FILED_AT_ONCE)
+        arrays = codes[part], labels[part], lists[part].astype(np.int64)
+        held = [np.ascontiguousarray(array) for array in arrays]
+        index.add_core(len(held[0]), *map(faiss.swig_ptr, held))
+        release(codes)  # the index has its own copy, and a small device has no room for two
     return _FaissLists(index)
 
 
 def load_inverted_file(saved: Array) -> InvertedFile:
-    """Search what `serialize` gave, in place. faiss checks nothing, so the bytes must be sound."""
+    """Search what `save` wrote, in place. faiss checks nothing, so the bytes must be sound."""
     faiss = _faiss()
     reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), saved.size)
     return _FaissLists(faiss.read_index_binary(reader), saved)
@@ -109,9 +115,12 @@ class _FaissLists:
             )
         return distances, labels
 
-    def serialize(self) -> Array:
-        saved: Array = _faiss().serialize_index_binary(self.index)
-        return saved
+    def save(self, file: IO[bytes]) -> None:
+        faiss = _faiss()
+        try:
+            faiss.write_index_binary(self.index, faiss.PyCallbackIOWriter(file.write))
+        except RuntimeError as error:  # how faiss reports a full disk
+            raise OSError(f"The index could not be written: {error}") from None
 
 
 @cache
@@ -124,6 +133,7 @@ class _ArrayLists:
     def __init__(self, codes: Array, labels: Array, lists: Array, count: int) -> None:
         order = np.argsort(lists, kind="stable")
         self._codes, self._labels = codes.take(order, axis=0), labels[order]
+        release(codes)
         self._sizes = np.append(np.bincount(lists, minlength=count), 0)
         self._starts = starts_of(self._sizes)[:-1]
 
@@ -144,8 +154,8 @@ class _ArrayLists:
             rows[found] = self._labels[places[(rows + edges[:-1, None])[found]]]
         return distances, labels
 
-    def serialize(self) -> None:
-        return None
+    def save(self, file: IO[bytes]) -> None:
+        """Sorting the lists again is about as quick as reading them."""
 
 
 def _opencv(queries: Array, codes: Array, k: int) -> tuple[Array, Array]:

@@ -80,7 +80,9 @@ class Inquiry:
         number = candidate.reference
         self._tried[number] = candidate.score
         finding = self._verify(candidate)
-        if not finding or finding.detail < self.options.near_detail:
+        if not finding or (
+            finding.detail < self.options.near_detail and finding.correlation < _CLEAR
+        ):
             return False
         match = self._match(candidate, finding)
         if match.confidence < verdict.MIN_CONFIDENCE:

@@ -64,12 +64,10 @@ class _Layout:
     origins: list[tuple[int, int]]
     octave: Array
     """(height, width) int8 octave of each atlas pixel; -1 at the edges."""
-    floor: Array
-    """(height, width) float32 response that a keypoint must pass."""
     origin_array: Array
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def _layout(height: int, width: int) -> _Layout:
     """Octave 0, and the smaller ones in a row beneath it or in a column beside it."""
     sizes = [(width, height)]
@@ -84,8 +82,7 @@ def _layout(height: int, width: int) -> _Layout:
     origins += _PAD
     for number, ((x, y), (w, h)) in enumerate(zip(origins, sizes, strict=True)):
         octave[y + 2 : y + h - 2, x + 2 : x + w - 2] = number
-    floor = np.where(octave < 0, np.inf, _NOISE_FLOOR).astype(np.float32)
-    return _Layout([(x, y) for x, y in origins.tolist()], octave, floor, origins.astype(np.float32))
+    return _Layout([(x, y) for x, y in origins.tolist()], octave, origins.astype(np.float32))
 
 
 def _scale_space(grey: Image, layout: _Layout) -> Array:
@@ -124,10 +121,10 @@ def detect(grey: Image, count: int) -> Keypoints:
 
     middle = responses[1:-1]
     highest = cv2.dilate(middle.reshape(-1, width), _NEIGHBOURS).reshape(middle.shape)
-    np.maximum(highest, layout.floor, out=highest)
+    np.maximum(highest, _NOISE_FLOOR, out=highest)
     np.maximum(highest, responses[2:], out=highest)
     np.maximum(highest, responses[:-2], out=highest)
-    peaks = np.flatnonzero(middle >= highest) + plane
+    peaks = np.flatnonzero((middle >= highest) & (layout.octave >= 0)) + plane
     flat = responses.ravel()
     if len(peaks) > count:
         around = cv2.blur(responses[2], (25, 25)).ravel()[peaks % plane]

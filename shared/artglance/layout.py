@@ -6,9 +6,10 @@ Once a frame's outline is straightened, that layout lies on the same grid as the
 
 from __future__ import annotations
 
+from itertools import product
+
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from artglance import descriptor, images
 from artglance.arrays import Array, Image
@@ -17,23 +18,26 @@ from artglance.features import Features
 SIDE = 96
 """Of the square to which a picture is squeezed."""
 _SIZES = (16, 24, 32, 48)  # at each, patches overlap by half
-_MIN_CONTRAST = 0.7  # grey levels; a flatter patch is only noise
+_MIN_CONTRAST = 3  # grey levels; a flatter patch is only noise
+
+
+def layout_patches(square: Image) -> tuple[Array, Array]:
+    """(n, 3) frames and (16, 16, n) patches of a SIDE by SIDE grey image."""
+    patch, patches, frames = descriptor.PATCH_SIDE, [], []
+    for size in _SIZES:
+        small = cv2.GaussianBlur(images.resize(square, size, size).astype(np.float32), (5, 5), 0.8)
+        axis, zoom = SIDE / size / descriptor.PATCH_SPACING, SIDE / size
+        for y, x in product(range(0, size - patch + 1, patch // 2), repeat=2):
+            patches.append(small[y : y + patch, x : x + patch])
+            frames.append((complex(x + patch / 2, y + patch / 2) * zoom, axis, axis * 1j))
+    return np.array(frames, np.complex64), np.array(patches).transpose(1, 2, 0)
 
 
 def layout_features(square: Image, turns: int = 1) -> Features:
     """Features of a SIDE by SIDE grey image, in its pixels, at 1 to 4 quarter turns."""
-    patch = descriptor.PATCH_SIDE
-    patches, frames = [], []
-    for size in _SIZES:
-        small = cv2.GaussianBlur(images.resize(square, size, size).astype(np.float32), (5, 5), 0.8)
-        windows = sliding_window_view(small, (patch, patch))[:: patch // 2, :: patch // 2]
-        y, x = (np.indices(windows.shape[:2]).reshape(2, -1) + 1) * patch / 2
-        axis = np.full(len(x), 1 / descriptor.PATCH_SPACING)
-        patches.append(windows.reshape(-1, patch, patch))
-        frames.append(np.stack([x + 1j * y, axis, axis * 1j], axis=1) * SIDE / size)
-    stack, placed = np.concatenate(patches), np.concatenate(frames)
-    kept = stack.std(axis=(1, 2)) > _MIN_CONTRAST
-    stack, placed = stack[kept].transpose(1, 2, 0), placed[kept]
-    turned: Array = np.concatenate([np.rot90(stack, turn) for turn in range(turns)], axis=2)
-    placed = np.concatenate([placed * [1, 1j**turn, 1j**turn] for turn in range(turns)])
-    return Features(descriptor.describe(turned), placed.astype(np.complex64))
+    frames, patches = layout_patches(square)
+    kept = np.ptp(patches, axis=(0, 1)) > _MIN_CONTRAST
+    frames, patches = frames[kept], patches[:, :, kept]
+    turned = np.concatenate([np.rot90(patches, turn) for turn in range(turns)], axis=2)
+    placed = [frames * np.array([1, 1j**turn, 1j**turn], np.complex64) for turn in range(turns)]
+    return Features(descriptor.describe(turned), np.concatenate(placed))

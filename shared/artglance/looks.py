@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -15,7 +16,7 @@ from artglance.photo import Photo
 
 def at_whole(photo: Photo, side: int, count: int, even: bool = False) -> Features:
     """The whole photo, at about `side` pixels squared."""
-    width, height = geometry.sized(photo.width, photo.height, side)
+    width, height = _size(photo.width / photo.height, side)
     grey = photo.grey(width, height)
     found = features.extract(evened(grey) if even else grey, count)
     return found.mapped(geometry.scaling(photo.width / width, photo.height / height))
@@ -23,7 +24,7 @@ def at_whole(photo: Photo, side: int, count: int, even: bool = False) -> Feature
 
 def at_region(photo: Photo, outline: Array, side: int, count: int) -> Features:
     """What lies within an outline, straightened, which undoes both distance and a steep angle."""
-    size = geometry.sized(geometry.true_aspect(outline, photo.width, photo.height), 1, side)
+    size = _size(geometry.true_aspect(outline, photo.width, photo.height), side)
     to_photo = geometry.from_rectangle(*size, outline)
     return features.extract(evened(photo.view(to_photo, *size)), count).mapped(to_photo)
 
@@ -36,6 +37,11 @@ def at_layouts(photo: Photo, outlines: Sequence[Array]) -> Features:
         square = photo.view(to_photo, layout.SIDE, layout.SIDE)
         parts.append(layout.layout_features(square, turns=4).mapped(to_photo))
     return Features.join(parts)
+
+
+def _size(aspect: float, side: int) -> tuple[int, int]:
+    """In coarse steps of shape, so that the detector can reuse its layouts."""
+    return geometry.sized(2 ** (round(math.log2(aspect) * 5) / 5), 1, side)
 
 
 def evened(grey: Image) -> Array:

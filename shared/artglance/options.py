@@ -18,7 +18,7 @@ class Options:
     """Candidates that may fail after each look. More finds hidden works, and slows "unknown"."""
     near_detail: float = 0.9
     """The shared detail (see evidence.py) that earns a suggestion. Lower suggests more."""
-    ample_detail: float = 4
+    ample_detail: float = 3.5
     """The shared detail at which checking stops. Higher is slower, and sharpens confidence."""
     look_alike_ratio: float = 0.65
     """A rival with this share of the best's strength cannot be told apart. Lower doubts more."""

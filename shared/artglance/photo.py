@@ -92,6 +92,6 @@ class Photo:
         """Part of the photo. `homography` maps the (width, height) view to the photo's pixels."""
         outline = geometry.project(homography, geometry.corners(width, height))
         step = math.sqrt(abs(geometry.area(outline)) / (width * height))
-        level = self._level_for(step * 1.2)
+        level = self._level_for(step * 1.35)
         to_level = geometry.scaling(level.shape[1] / self.width, level.shape[0] / self.height)
         return geometry.warp(level, to_level @ homography, width, height)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -50,10 +51,11 @@ class Reference:
         return self.bounds[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
 
     def pixels(self) -> Image:
-        grey: Image | None = cv2.imdecode(self.picture, cv2.IMREAD_GRAYSCALE)
-        if grey is None:
-            raise FormatError("A reference's picture is damaged. Add the reference again.")
-        return grey
+        with suppress(cv2.error):
+            grey: Image | None = cv2.imdecode(self.picture, cv2.IMREAD_GRAYSCALE)
+            if grey is not None:
+                return grey
+        raise FormatError("A reference's picture is damaged. Add the reference again.")
 
     def to_bytes(self) -> bytes:
         return arrayfile.pack("reference", FORMAT, {}, vars(self))

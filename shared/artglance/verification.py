@@ -12,7 +12,7 @@ from artglance.photo import Photo
 # The side of each comparison, its most rounds of nudging, and the detail that earns the next.
 _STAGES = ((56, 4, 0.25), (104, 2, 0.5), (176, 2, 0.0))
 _BLURRED_SIDE = 36
-_IN_PLACE = 0.55  # the correlation above which nudging gains little
+_IN_PLACE = 0.5  # the correlation above which nudging gains little
 _RESEMBLING = 0.25  # and above which the edges, at least, agree
 _MIN_GAIN = 0.02
 

@@ -18,6 +18,7 @@ CODES_PER_WORD = 48  # longer lists find more true neighbours and take longer to
 MAX_WORDS = 48_000  # every bundle carries the whole vocabulary, even one of a single room
 _SAMPLES_PER_WORD = 24
 _ROUNDS = 5
+_BATCH = 1 << 16  # codes filed at once, which bounds the scratch memory
 _FILING_PROBES = 3  # top words tried when a code is filed
 
 
@@ -73,9 +74,12 @@ class Vocabulary:
 
     def assign(self, codes: Array) -> Array:
         """(n,) word under which each code is filed: uint16 if that is enough, or int32."""
-        tops = self.nearest_tops(codes, _FILING_PROBES)
-        words = self.nearest_words(codes, tops, 1)[:, 0].clip(0)
-        return words.astype(np.uint16 if len(self) <= 1 << 16 else np.int32)
+        words = np.empty(len(codes), np.uint16 if len(self) <= 1 << 16 else np.int32)
+        for first in range(0, len(codes), _BATCH):
+            part = codes[first : first + _BATCH]
+            tops = self.nearest_tops(part, _FILING_PROBES)
+            words[first : first + _BATCH] = self.nearest_words(part, tops, 1)[:, 0].clip(0)
+        return words
 
     def to_arrays(self) -> dict[str, Array]:
         return {"tops": self.tops, "words": self.words, "parents": self.parents}
