@@ -22,6 +22,8 @@ _WINDOW = 9
 _CHANCE = 0.15  # the agreement that a window must pass to count at all
 _NOISE = 0.5  # grey levels of gradient that mean nothing
 _RING = 0.22  # of each side, which could be a frame that was not noticed
+_ALL_OVER = 0.8  # the correlation of a picture that agrees everywhere
+_RULED = (0.4, 0.75)
 _WHITE = 245
 _STRIPE = 40  # pixels of stripes that are worth one of detail
 
@@ -49,13 +51,28 @@ def weigh(overlay: Overlay) -> Evidence:
     )
     agreement = xx + yy
     # Twice the smaller eigenvalue of the windows' cross structure tensor, over their mean energy.
-    weakest = (agreement - cv2.magnitude(xx - yy, xy)) / (energy / 2 + 0.02)
-    detail = np.maximum(weakest - _CHANCE, 0)
+    weakest = (np.abs(agreement) - cv2.magnitude(xx - yy, xy)) / (energy / 2 + 0.02)
+    # Chance turns a pattern's contrast over as often as not, so windows that do cancel the others.
+    detail = np.copysign(np.maximum(weakest - _CHANCE, 0), agreement)
     correlation = 2 * cv2.sumElems(agreement)[0] / (cv2.sumElems(energy)[0] + 1)
-    total = _within_frame(detail, overlay) / 100
+    if correlation < _ALL_OVER:
+        detail *= _irregularity(a, b)
+    total = max(_within_frame(detail, overlay), 0) / 100
     if correlation > 0.65 and total < 3 and (agreement > 0.3 * energy + 0.01).mean() > 0.55:
         total = max(total, _stripes(a, c), _stripes(b.T, d.T))
     return Evidence(total, correlation)
+
+
+def _irregularity(x: Array, y: Array) -> Array:
+    """By window, from 1 down to 0 where all lines are level or upright.
+
+    Mats, grids and colour charts share such corners with one another, so they count only when the
+    whole picture agrees.
+    """
+    x, y = x * x, y * y
+    slanted, every = (cv2.blur(part, (_WINDOW, _WINDOW)) for part in (x * y, np.square(x + y)))
+    share: Array = 8 * slanted / (every + 1e-4)  # 1 where all directions are alike
+    return np.asarray((share - _RULED[0]) / (_RULED[1] - _RULED[0])).clip(0, 1)
 
 
 def _stripes(known: Array, seen: Array) -> float:
@@ -64,7 +81,7 @@ def _stripes(known: Array, seen: Array) -> float:
     shifted = np.correlate(known, seen, "same")
     middle = len(known) // 2
     elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max()
-    unique = shifted[middle] > max(2 * elsewhere, 0.025 * len(known))
+    unique = shifted[middle] > max(1.6 * elsewhere, 0.025 * len(known))
     return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
 
 

@@ -134,4 +134,5 @@ def _surround(image: Image) -> Array:
     labels = cv2.connectedComponents(joined, connectivity=4)[1]
     mask: Array = labels[1:-1, 1:-1] == labels[0, 0]
     # It must go all round, and stop somewhere: otherwise the whole work is of one colour.
-    return mask & (np.concatenate([mask[0], mask[:, 0]]).mean() > 0.7 > mask.mean())
+    mask &= np.concatenate([mask[0], mask[:, 0]]).mean() > 0.7 > mask.mean()
+    return mask
