@@ -54,6 +54,16 @@ def make_inputs(work):
     if not (work / "suites").exists():
         command = [sys.executable, "-B", SHARED / "gallery/suites.py", work / "suites", "--large"]
         subprocess.run(command, check=True)
+    if not (work / "others").exists():  # the same strains, on the photos that the suite leaves out
+        (work / "others").mkdir()
+        sys.path.append(str(SHARED / "gallery"))
+        sys.dont_write_bytecode = True
+        import suites
+
+        photos = sorted(suites.read_rows(SHARED / "gallery/photos.csv"), key=lambda p: p["image"])
+        others = [photo for photo in photos if photo["plain"] == "1"][suites.STRAINED_PHOTOS :]
+        suites.STRAINED_PHOTOS = len(others)
+        suites.write_rows(work / "others/strained.csv", suites.strained(others, work / "others", 0))
     if not (work / "phone").exists():
         (work / "phone").mkdir()
         with open_image(SHARED / "formats/heic/IMG_5195.HEIC", 10**8) as iphone:
@@ -134,26 +144,25 @@ def scans(work):
 def ratings(work):
     data = fresh(work, "ratings")
     artglance("import", work / "suites/full.csv", "--data", data)
-    with (work / "suites/strained.csv").open() as file:
-        photos = [(row["image"], row["main"]) for row in csv.DictReader(file)]
-    ids = sorted({painting_id for _, painting_id in photos})
-    with open_store(data) as store:
-        collection = load_collection(store)
-        references = [record.references[0] for record in store.records(ids)]
-        assess_all(store, collection, references, lambda: None)
-        rating = {record.id: record.references[0].rating for record in store.records(ids)}
-    seen, missed, recognizer = Counter(), Counter(), Recognizer(collection)
-    for path, painting_id in photos:
-        named = [match.painting.id for match in recognizer.recognize(path).matches]
-        seen[rating[painting_id]] += 1
-        missed[rating[painting_id]] += named != [painting_id]
-    for band in ((0, 1, 2), (3,), (4, 5)):
-        count = sum(score in band for score in rating.values())
-        misses, total = (sum(counts[score] for score in band) for counts in (missed, seen))
-        share = f"{misses / total:.1%}" if total else "none"
-        print(
-            f"rated {band}: {count} references, {misses} of {total} strained photos missed, {share}"
-        )
+    for suite in ("suites/strained.csv", "others/strained.csv"):
+        with (work / suite).open() as file:
+            photos = [(row["image"], row["main"]) for row in csv.DictReader(file)]
+        ids = sorted({painting_id for _, painting_id in photos})
+        with open_store(data) as store:
+            collection = load_collection(store)
+            references = [record.references[0] for record in store.records(ids)]
+            assess_all(store, collection, [r for r in references if r.rating is None], lambda: None)
+            rating = {record.id: record.references[0].rating for record in store.records(ids)}
+        seen, missed, recognizer = Counter(), Counter(), Recognizer(collection)
+        for path, painting_id in photos:
+            named = [match.painting.id for match in recognizer.recognize(path).matches]
+            seen[rating[painting_id]] += 1
+            missed[rating[painting_id]] += named != [painting_id]
+        for band in ((0, 1, 2), (3,), (4, 5)):
+            count = sum(score in band for score in rating.values())
+            misses, total = (sum(counts[score] for score in band) for counts in (missed, seen))
+            share = misses / max(total, 1)
+            print(f"{suite}, {count} rated {band}: {misses} of {total} missed, {share:.1%}")
 
 
 class Museum(BaseHTTPRequestHandler):

@@ -14,21 +14,23 @@ from artglance.views import Conditions, simulate
 
 BEST = 5
 WEAK = 2
-"""At this rating and under, visitors will often get no answer."""
+"""At this rating and under, photos taken in poor conditions will often get no answer."""
 
-# Hard on purpose: a simulated photo has the reference's own pixels, and a real one does not.
 TRIALS = (
-    ("from straight ahead", Conditions(yaw=15, roll=5, gamma=1.3, noise=5)),
-    ("from across the room", Conditions(fill=0.2, yaw=20, noise=5)),
-    ("from the side", Conditions(fill=0.6, yaw=62, pitch=10, noise=5)),
-    ("by a moving camera", Conditions(fill=0.6, shake=0.035, noise=4)),
-    ("in dim light", Conditions(fill=0.6, exposure=0.15, noise=7)),
-    ("under glare", Conditions(fill=0.6, yaw=-25, glare=1.1, noise=4)),
-    ("behind other visitors", Conditions(fill=0.6, hidden=0.45, roll=-8, noise=4)),
-    ("from close up", Conditions(fill=3.2, shift=(0.15, -0.1), noise=4)),
-    ("in dim light", Conditions(fill=0.5, yaw=-35, exposure=0.3, shake=0.015, noise=7)),
-    ("under glare", Conditions(fill=0.45, pitch=25, glare=0.7, hidden=0.2, gamma=0.7, noise=6)),
+    ("from straight ahead", Conditions(fill=0.6, yaw=15, roll=5, gamma=1.3, noise=5)),
+    ("from across the room", Conditions(fill=0.15, yaw=20, noise=5)),
+    ("from the side", Conditions(fill=0.4, yaw=66, pitch=10, noise=5)),
+    ("with a moving camera", Conditions(fill=0.5, shake=0.028, noise=4)),
+    ("in dim light", Conditions(fill=0.5, exposure=0.13, noise=7)),
+    ("under glare", Conditions(fill=0.5, yaw=-25, glare=1.8, noise=4)),
+    ("behind other visitors", Conditions(fill=0.5, hidden=0.55, roll=-8, noise=4)),
+    ("behind other visitors", Conditions(fill=0.4, hidden=0.4, pitch=20, glare=0.7, noise=4)),
+    ("from close up", Conditions(fill=4, shift=(0.15, -0.1), noise=4)),
+    ("from close up", Conditions(fill=4, shift=(-0.4, 0.4), noise=4)),
 )
+# A simulated photo has the reference's own pixels, so even the faintest detail would match. In a
+# real one, varnish and glazing add a reflection of the room, which drowns out dark and faint parts.
+REFLECTION = 0.08  # its mean, as a share of white: what the two faces of a pane of glass give back
 PHOTO_SIZE = (480, 360)
 SIDE = 800
 """No trial needs the picture larger."""
@@ -52,7 +54,7 @@ def rate(picture: Image, method: str) -> Rating:
     grey = to_grey(fit(picture, SIDE))
     missed = []
     for seed, (name, conditions) in enumerate(TRIALS):
-        photo = simulate(grey, conditions, np.random.default_rng(seed), PHOTO_SIZE).photo
+        photo = _photograph(grey, conditions, np.random.default_rng(seed))
         if not recognizer.recognize(photo).matches:
             missed.append(name)
     score = BEST * (len(TRIALS) - len(missed)) // len(TRIALS)
@@ -73,8 +75,23 @@ def rate(picture: Image, method: str) -> Rating:
     if len(missed) == len(TRIALS):
         reasons.append("Not recognized in any simulated photo.")
     elif missed:
-        reasons.append(f"Missed in simulated photos taken {', '.join(dict.fromkeys(missed))}.")
+        reasons.append(f"Missed in hard simulated photos taken {', '.join(dict.fromkeys(missed))}.")
     return Rating(score, reasons)
+
+
+def _room(rng: np.random.Generator) -> Array:
+    """(128, 128) patchy light with a mean of about 1."""
+    octaves = [rng.standard_normal((cells, cells), np.float32) for cells in (8, 16, 32, 64)]
+    patches = sum(cv2.resize(each, (128, 128), interpolation=cv2.INTER_CUBIC) for each in octaves)
+    light: Array = np.maximum(0, 1 + patches / 3)
+    return light
+
+
+def _photograph(grey: Image, conditions: Conditions, rng: np.random.Generator) -> Image:
+    light = (grey / np.float32(255)) ** 2 + REFLECTION * cv2.resize(_room(rng), grey.shape[::-1])
+    glazed = (255 * np.sqrt(light / (1 + REFLECTION))).clip(0, 255).astype(np.uint8)
+    wall = (100 + 40 * _room(rng)).clip(0, 255).astype(np.uint8)
+    return simulate(glazed, conditions, rng, PHOTO_SIZE, wall).photo
 
 
 def _detailed_share(grey: Image) -> float:
