@@ -108,7 +108,12 @@ class Bench(Workshop):
     def memory(self):
         for name, arguments in {
             "recognizing every photo": ["recognize", *(photo["image"] for photo in self.photos)],
-            "watching 720p video": [
+            "recognizing one photo": ["recognize", self.photos[0]["image"]],
+            "decoding and watching 720p video of an unknown work": [
+                "watch",
+                self.videos / "unknown-still-life.mp4",
+            ],
+            "the same of a known one, with the card": [
                 "watch",
                 self.videos / "e065.mp4",
                 "--card",

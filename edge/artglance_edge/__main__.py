@@ -51,16 +51,15 @@ def sync(options: Namespace) -> None:
 
 
 def recognize(options: Namespace) -> None:
-    from artglance.bundle import Bundle, normal_rooms
-    from artglance.recognizer import Recognizer
+    from artglance.bundle import Bundle
     from artglance_edge.replies import reply
 
-    bundle, card = Bundle.open(options.bundle).prepare(), _card_file(options)
-    recognizer, languages = Recognizer(bundle.collection), [options.lang.replace("_", "-")]
-    failed = False
+    bundle, card = Bundle.open(options.bundle), _card_file(options)
+    bundle.collection.prepare()
+    languages, failed = [options.lang.replace("_", "-")], False
     for photo in options.photos:
         try:
-            result = recognizer.recognize(photo, options.find, normal_rooms(options.room))
+            result = bundle.recognize(photo, options.find, options.room)
         except ImageError as error:
             failed = True
             log.error("%s: %s", photo, error)
@@ -129,6 +128,7 @@ def main() -> None:
     # One thread is quickest on images this small, and easiest on a battery.
     for setting in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(setting, "1")
+    os.environ.setdefault("OPENCV_FFMPEG_THREADS", "1")  # each would hold frames, and delay them
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     handler = logging.StreamHandler()

@@ -12,7 +12,6 @@ from typing import Any
 from artglance.arrays import Array, Image
 from artglance.bundle import normal_rooms
 from artglance.painting import Painting
-from artglance.recognizer import Recognizer
 from artglance.results import Result
 from artglance_edge.attention import Attention, LiveOptions
 from artglance_edge.frames import Frame
@@ -122,7 +121,7 @@ class Glasses:
         self.close()
 
     def _recognize(self, frame: Frame) -> Result:
-        return Recognizer(self._bundle.collection).recognize(frame.pixels())
+        return self._bundle.recognize(frame.pixels())
 
     def _changed(self, held: Result | None, frame: Frame) -> Event | None:
         """An event if the card is out of date: for another painting, or edited or withdrawn."""

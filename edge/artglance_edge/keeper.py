@@ -65,7 +65,9 @@ class Keeper:
 
     def _load(self) -> None:
         self._tried = stamp = self._stamp()
-        self._loaded = Bundle.open(self._path).prepare(), stamp
+        bundle = Bundle.open(self._path)
+        bundle.collection.prepare()
+        self._loaded = bundle, stamp
         self.ready.set()
 
     def _reload(self) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +15,11 @@ from artglance import arrayfile, images
 from artglance.arrays import Array, Image, starts_of
 from artglance.collection import Collection
 from artglance.errors import FormatError
+from artglance.images import Source
+from artglance.options import Find
 from artglance.painting import Painting
+from artglance.recognizer import Recognizer
+from artglance.results import Result
 
 FORMAT = 1
 THUMBNAIL_BYTES = 8000  # what a reference's 48 KB has left after its features and fields
@@ -57,7 +60,7 @@ class Bundle:
         cursor, rooms = meta.get("cursor"), meta.get("rooms")
         if not (is_text(cursor) and is_texts(rooms) and "collection" in meta):
             raise FormatError("The bundle is damaged: its header is incomplete.")
-        if not all(map(_is_finite, arrays.values())):
+        if not all(np.isfinite(a).all() for a in arrays.values() if a.dtype.kind == "f"):
             raise FormatError("The bundle is damaged: some of its numbers are not finite.")
         collection = Collection.from_arrays(meta["collection"], arrays)
         if collection.segments and not _are_boxes(arrays["bounds"]):
@@ -68,19 +71,11 @@ class Bundle:
         thumbnails = by_picture(paintings, split(arrays, "thumbnail", len(paintings)))
         return cls(collection, thumbnails, str(cursor), tuple(meta["rooms"]))
 
-    def prepare(self) -> Bundle:
-        """Build the index now, and give back the pages of the file that only this needed."""
-        self._release()
-        self.collection.prepare()
-        self._release()
-        return self
-
-    def _release(self) -> None:
-        owner: Any = self.collection.vocabulary.words  # like every array, a view into the file
-        while isinstance(owner, np.ndarray | memoryview):
-            owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-        if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            owner.madvise(mmap.MADV_DONTNEED)
+    def recognize(self, photo: Source, find: Find = "main", rooms: Iterable[str] = ()) -> Result:
+        """As Recognizer does, but keeping none of the file in a small device's memory."""
+        result = Recognizer(self.collection).recognize(photo, find, normal_rooms(rooms))
+        arrayfile.release(self.collection.vocabulary.words)
+        return result
 
     def thumbnail(self, painting: Painting) -> bytes | None:
         """The JPEG for a painting's card, unless it may not be shown."""
@@ -144,14 +139,6 @@ def split(arrays: arrayfile.Arrays, name: str, count: int) -> list[memoryview]:
     if edges != sorted(edges) or (edges[0], edges[-1]) != (0, len(data)):
         raise FormatError(f"The bundle is damaged: its array `{name}_starts` does not fit.")
     return [view[first:last] for first, last in pairwise(edges)]
-
-
-def _is_finite(array: Array) -> bool:
-    if array.dtype != np.float16:
-        return array.dtype.kind != "f" or bool(np.isfinite(array).all())
-    # By their bits, since NumPy is slow with halves: infinities and NaNs are the largest of a sign.
-    positive, negative = (array.view(bits).max(initial=0) for bits in (np.int16, np.uint16))
-    return bool(positive < 0x7C00 and negative < 0xFC00)
 
 
 def _are_boxes(bounds: Array) -> bool:

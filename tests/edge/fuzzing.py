@@ -12,7 +12,6 @@ from artglance.collection import Entry
 from artglance.delta import Delta
 from artglance.errors import ArtglanceError
 from artglance.images import fit
-from artglance.recognizer import Recognizer
 from artglance_edge import Fonts, draw_card
 from artglance_edge.card import card_page
 from artglance_edge.replies import reply
@@ -93,7 +92,7 @@ def fuzz(rounds, seed=0):
             if is_delta:
                 data = b"".join(Delta.from_bytes(data).apply(bundle).chunks())
             opened = Bundle.from_bytes(data)
-            result = Recognizer(opened.collection).recognize(view)
+            result = opened.recognize(view)
             json.dumps(reply(result, ["it"]), allow_nan=False)
             for painting in (match.painting for match in result.matches):
                 draw_card(painting.in_language(["it"]), opened.thumbnail(painting), fonts)
