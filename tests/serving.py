@@ -82,7 +82,7 @@ class Server:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         # There is no TLS here, and loading the certificates is slow.
         client = httpx.Client(
-            base_url=self.url, headers=headers, timeout=120, trust_env=False, verify=False
+            base_url=self.url, headers=headers, timeout=300, trust_env=False, verify=False
         )
         self._clients.append(client)
         return client

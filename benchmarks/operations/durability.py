@@ -119,22 +119,23 @@ def soak(bench):
     steady, passing = range(40), range(100, 120)
     photos = {seed: frame(seed) for seed in [*steady, *passing]}
     deleted_at, memory, tally, lock = {}, [], Counter(), threading.Lock()
-    end = time.monotonic() + bench.soak_seconds
+    done = threading.Event()
 
     def visit(number):
         rng = random.Random(number)
         with Kiosk(server) as kiosk:
-            while (sent := time.monotonic()) < end:
+            while not done.is_set():
+                sent = time.monotonic()
                 seed = rng.choice(passing if rng.random() < 0.3 else steady)
                 status, names = kiosk.ask(photos[seed])
                 with lock:
                     tally.update(photos=1, named=len(names), failed=status != 200)
                     tally["wrong"] += sum(name.partition("/")[0] != f"p{seed}" for name in names)
-                    tally["deleted"] += sum(deleted_at.get(name, end) < sent for name in names)
+                    tally["deleted"] += sum(deleted_at.get(name, sent) < sent for name in names)
 
     def curate():
         hung, rng = {}, random.Random(0)
-        for number in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+        for number in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
             seed = rng.choice(passing)
             if name := hung.pop(seed, None):
                 server.client.delete(f"/paintings/{name}").raise_for_status()
@@ -145,11 +146,14 @@ def soak(bench):
         return number
 
     def watch():
-        while time.monotonic() < end:
-            memory.append(sum(process.memory_info().rss for process in family(server)) / 1e6)
-            time.sleep(1)
+        try:
+            for _ in range(bench.soak_seconds):
+                memory.append(sum(process.memory_info().rss for process in family(server)) / 1e6)
+                time.sleep(1)
+        finally:
+            done.set()
 
-    with Server(bench.scratch / "data", env={"ARTGLANCE_CHORES": "false"}) as server:
+    with Server(bench.scratch / "data") as server:
         writes, *_ = together(curate, watch, *(partial(visit, number) for number in range(32)))
         errors = server.log.count('"level": "error"')
     bench.report("photos, matches, writes", f"{tally['photos']}, {tally['named']}, {writes}")
