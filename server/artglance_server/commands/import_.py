@@ -120,7 +120,7 @@ def import_(
                 run.import_all(fetcher, lambda: bar.advance(task))
                 run.hide(gone)
                 if run.store:
-                    bar.update(task, description="Indexing")
+                    bar.add_task("Indexing", total=None)
                     ready_cache(run.store)
         except KeyboardInterrupt:
             complain("Interrupted. What was imported is kept; run the same command to go on.")

@@ -51,7 +51,7 @@ class Budget:
 
 
 class Workers:
-    """Any number of threads may call `prepare`. Processes start only as they are needed."""
+    """Any thread but the main one may call `prepare`. Processes start only as they are needed."""
 
     def __init__(self, method: str, count: int) -> None:
         self._method, self._count = method, count
@@ -70,6 +70,8 @@ class Workers:
                 return task()
             with self._lock:
                 self._pool = pool = self._pool or start_pool(self._count)
+            if hasattr(signal, "pthread_sigmask"):  # a worker that is still starting inherits this
+                signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
                 return pool.submit(task).result()
             except BrokenProcessPool:
