@@ -32,9 +32,10 @@ from tests.edge.walks import RATE, Wall, stroll
 ROOT = Path(__file__).resolve().parents[1]
 # The command, made to report its peak resident memory as it exits.
 WEIGHED = (
-    "import atexit, runpy; status = lambda: open('/proc/self/status').read();"
-    "atexit.register(lambda: print(status().split('VmHWM:')[1].split()[0]));"
-    "runpy.run_module('artglance_edge', run_name='__main__')"
+    "import os, runpy; leave = os._exit;"
+    "status = lambda: open('/proc/self/status').read();"
+    "os._exit = lambda n: (print(status().split('VmHWM:')[1].split()[0], flush=True), leave(n));"
+    "runpy.run_module('artglance_edge', run_name='__main__'); os._exit(0)"
 )
 
 
@@ -100,7 +101,9 @@ class Bench(Workshop):
             [python, "-c", "import cv2, faiss"],
             [*COMMAND, "recognize", photo, "--bundle", path],
         )
-        floor, ours = np.median([[timed(*command)[1] for command in commands] for _ in range(7)], 0)
+        floor, ours = np.median(
+            [[timed(*command)[1] for command in commands] for _ in range(11)], 0
+        )
         print(
             f"Start to first answer: {ours:.2f} s, {ours / floor:.2f}x the imports' {floor:.2f} s"
         )

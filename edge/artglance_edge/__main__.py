@@ -51,9 +51,11 @@ def sync(options: Namespace) -> None:
 
 
 def recognize(options: Namespace) -> None:
+    from artglance import hamming
     from artglance.bundle import Bundle
     from artglance_edge.replies import reply
 
+    threading.Thread(target=hamming.backend).start()  # loads faiss while the checksum is taken
     bundle, card = Bundle.open(options.bundle), _card_file(options)
     bundle.collection.prepare()
     languages, failed = [options.lang.replace("_", "-")], False
@@ -74,8 +76,7 @@ def recognize(options: Namespace) -> None:
         elif card:
             card.show()
         print_reply(str(photo), {"photo": str(photo), **reply(result, languages)}, options.json)
-    if failed:
-        sys.exit(1)
+    os._exit(failed)  # all is flushed, and taking the index apart would add a tenth to the run
 
 
 def watch(options: Namespace) -> None:
