@@ -7,6 +7,7 @@ from run to run. With no CHECK, all are run.
 import argparse
 import random
 import shlex
+import shutil
 import statistics
 import sys
 import time
@@ -37,6 +38,10 @@ WEIGHED = (
     "os._exit = lambda n: (print(status().split('VmHWM:')[1].split()[0], flush=True), leave(n));"
     "runpy.run_module('artglance_edge', run_name='__main__'); os._exit(0)"
 )
+
+
+def weigh(*arguments, env=None):
+    return int(timed(sys.executable, "-c", WEIGHED, *arguments, env=env)[0][-1]) * 1024 / 1e6
 
 
 class Bench(Workshop):
@@ -123,10 +128,22 @@ class Bench(Workshop):
                 self.work / "card.png",
             ],
         }.items():
-            lines = timed(sys.executable, "-c", WEIGHED, *arguments, "--bundle", self.bundle(1000))[
-                0
+            peak = weigh(*arguments, "--bundle", self.bundle(1000))
+            print(f"Peak resident with 1,000, {name}: {peak:.0f} MB")
+        with self.served(1000) as (server, path):
+            shutil.copy(self.bundle(1000), path)
+            server.add("new", jpeg(1))
+            # In tap mode the clip plays at its own speed, which leaves the sync time to finish.
+            arguments = [
+                "watch",
+                self.videos / "unknown-still-life.mp4",
+                "--tap",
+                "--sync",
+                server.url,
             ]
-            print(f"Peak resident with 1,000, {name}: {int(lines[-1]) * 1024 / 1e6:.0f} MB")
+            peak = weigh(*arguments, "--bundle", path, env={"ARTGLANCE_KEY": server.admin_key})
+            assert "new" in Bundle.open(path).collection.paintings
+        print(f"Peak resident with 1,000, watching while a sync replaces the bundle: {peak:.0f} MB")
 
     def traffic(self):
         with self.served(1000) as (server, path):

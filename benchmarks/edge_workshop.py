@@ -23,7 +23,12 @@ def rows(path):
 def timed(*command, env=None):
     start = time.perf_counter()
     done = subprocess.run(
-        list(map(str, command)), env=environment(env), stdout=subprocess.PIPE, text=True, check=True
+        list(map(str, command)),
+        env=environment(env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
     )
     return done.stdout.splitlines(), time.perf_counter() - start
 

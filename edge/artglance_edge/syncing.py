@@ -112,10 +112,10 @@ class _Run:
         query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
         query |= {"device": self._name} if self._name else {}
         if file := self.downloader.fetch("sync", {**query, "room": self._rooms}, patience):
-            new = Delta.from_bytes(file.read_bytes()).apply(old)
             with _staging(self._path) as staged:
                 with staged.open("wb") as out:
-                    out.writelines(new.chunks())
+                    out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
+                old.release()
                 self.bundle = _swap(staged, self._path)
         self.downloader.discard()
         return "updated" if file else "unchanged"

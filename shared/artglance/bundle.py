@@ -74,8 +74,12 @@ class Bundle:
     def recognize(self, photo: Source, find: Find = "main", rooms: Iterable[str] = ()) -> Result:
         """As Recognizer does, but keeping none of the file in a small device's memory."""
         result = Recognizer(self.collection).recognize(photo, find, normal_rooms(rooms))
-        arrayfile.release(self.collection.vocabulary.words)
+        self.release()
         return result
+
+    def release(self) -> None:
+        """Give back the memory of the parts of the file that have been read."""
+        arrayfile.release(self.collection.vocabulary.words)
 
     def thumbnail(self, painting: Painting) -> bytes | None:
         """The JPEG for a painting's card, unless it may not be shown."""
