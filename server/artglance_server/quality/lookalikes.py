@@ -4,6 +4,7 @@ from artglance.arrays import Image
 from artglance.collection import Collection
 from artglance.images import fit
 from artglance.recognizer import Recognizer
+from artglance.verdict import MIN_CONFIDENCE
 
 _SIDE = 400  # a copy shows at any size, and finding nothing costs less in a small picture
 
@@ -14,7 +15,9 @@ def lookalike_references(collection: Collection, picture: Image, own_id: str) ->
     small = fit(picture, _SIDE)
     result = Recognizer(others).recognize(small if min(small.shape[:2]) >= 16 else picture)
     tied = [each.evidence for each in result.suggestions if each.reason == "look_alike"]
-    return {match.reference: match.painting.id for match in (*result.matches, *tied) if match}
+    # Blank works tie with any large plain area, but only as guesses.
+    sure = [each for each in (*result.matches, *tied) if each and each.confidence >= MIN_CONFIDENCE]
+    return {match.reference: match.painting.id for match in sure}
 
 
 def find_lookalikes(collection: Collection, picture: Image, own_id: str) -> list[str]:

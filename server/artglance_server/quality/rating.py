@@ -95,10 +95,10 @@ def _photograph(grey: Image, conditions: Conditions, rng: np.random.Generator) -
 
 
 def _detailed_share(grey: Image) -> float:
-    """The share of the picture's patches that hold anything to match on."""
+    """The share of the picture's patches, its edges aside, that hold anything to match on."""
     small = resize(grey, 128, 128).astype(np.float32)
     detail = np.abs(cv2.GaussianBlur(small, (0, 0), 1) - cv2.GaussianBlur(small, (0, 0), 4))
-    return float((detail.reshape(8, 16, 8, 16).mean(axis=(1, 3)) > FAINT).mean())
+    return float((detail.reshape(8, 16, 8, 16).mean(axis=(1, 3))[1:-1, 1:-1] > FAINT).mean())
 
 
 def _inside_frame(grey: Image) -> float:

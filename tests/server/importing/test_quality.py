@@ -59,6 +59,7 @@ def test_ratings_and_duplicates_come_after_the_import(museum):
 def test_adding_a_duplicate_names_the_painting(server):
     assert server.add("first", picture(1))["lookalikes"] == []
     assert server.add("second", encode_jpeg(paint(1, 900)))["lookalikes"] == ["first"]
+    assert server.add("third", picture(1))["lookalikes"] == ["first", "second"]
 
 
 def test_evaluate_scores_photos_and_shows_each_miss(museum):
