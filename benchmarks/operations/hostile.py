@@ -89,6 +89,7 @@ def schema(bench):
         command += ["--header", f"Authorization: Bearer {server.admin_key}", "--checks", checks]
         command += ["--max-examples", "60", "--seed", "1", "--continue-on-failure", "--no-color"]
         run = subprocess.run(command, cwd=bench.scratch, capture_output=True, text=True)
+        server.stop()
         crashes = [line for line in server.log.splitlines() if '"level": "error"' in line]
         requests = server.log.count('"message": "request"')
     if run.returncode or crashes:

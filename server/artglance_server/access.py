@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache, partial
 from typing import Any, Literal, TypeVar
 
 from artglance_server import limits
@@ -89,6 +90,17 @@ class RateLimit:
         self._buckets[client] = (tokens - 1, now)
 
 
+def _identify(callers: dict[str, Caller], authorization: bytes) -> Caller:
+    scheme, _, secret = authorization.partition(b" ")
+    caller = callers.get(digest_of(secret.strip()))
+    if caller is None or scheme.lower() != b"bearer":
+        raise UnauthorizedError(
+            "The key is wrong or has been revoked. Send 'Authorization: Bearer KEY' with a "
+            "current one; `artglance keys create` makes one."
+        )
+    return caller
+
+
 class Gate:
     """The keys that a worker knows. They outlast a database that goes away."""
 
@@ -104,6 +116,7 @@ class Gate:
     def set_keys(self, keys: Sequence[Key]) -> None:
         stored = {key.digest: Caller(Access[key.role.upper()], key.name, key.id) for key in keys}
         self._callers = stored | self._configured
+        self._identify = lru_cache(1024)(partial(_identify, self._callers))
 
     def knows(self, key_id: str) -> bool:
         return any(caller.key_id == key_id for caller in self._callers.values())
@@ -116,13 +129,7 @@ class Gate:
                 )
             self._rate_limit.spend(client)
             return VISITOR
-        scheme, _, secret = authorization.partition(b" ")
-        caller = self._callers.get(digest_of(secret.strip()))
-        if caller is None or scheme.lower() != b"bearer":
-            raise UnauthorizedError(
-                "The key is wrong or has been revoked. Send 'Authorization: Bearer KEY' with a "
-                "current one; `artglance keys create` makes one."
-            )
+        caller = self._identify(authorization)
         if caller.role < needed:
             raise ForbiddenError(
                 f"A key with the role {caller.role.name.lower()} cannot make this call. "

@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 
 from artglance.errors import ArtglanceError
 from artglance_server import logs
@@ -17,7 +18,7 @@ from artglance_server.access import rule_of
 from artglance_server.discovery import modules_in
 from artglance_server.errors import InvalidError
 from artglance_server.fields import describe
-from artglance_server.middleware import Guard, Observer, error_reply, reply_for
+from artglance_server.middleware import Front, Guard, Watchdog, error_reply, reply_for_any
 from artglance_server.preparing import single_threaded
 from artglance_server.service import Service
 from artglance_server.settings import load_settings
@@ -35,7 +36,7 @@ def all_routes() -> list[APIRoute]:
         if not isinstance(route, APIRoute):
             raise RuntimeError(f"{route!r} must be a plain route, so that it can have a rule.")
         rule_of(route.endpoint)
-    return sorted(routes, key=lambda route: route.path != "/recognize")  # tried in order
+    return routes
 
 
 async def _handle(request: Request, error: Exception) -> Response:
@@ -47,24 +48,24 @@ async def _handle(request: Request, error: Exception) -> Response:
         error = InvalidError(message)
     if isinstance(error, HTTPException) and isinstance(error.__cause__, ArtglanceError):
         error = error.__cause__  # FastAPI wraps whatever interrupts the reading of a body
-    if isinstance(error, ArtglanceError):
-        return reply_for(error)
-    assert isinstance(error, HTTPException)
+    if not isinstance(error, HTTPException):
+        return reply_for_any(error)
     unreadable = ("bad_request", f"{error.detail.rstrip('.')}. /docs shows what to send.")
     code, message = _HTTP_ERRORS.get(error.status_code, unreadable)
     return error_reply(error.status_code, code, message, error.headers)
 
 
-def create_app() -> FastAPI:
+def create_app() -> ASGIApp:
     """One worker's application, set up from the environment. Call it once in a process."""
     settings = load_settings()
     logs.configure(settings.log_level)
     single_threaded()
-    service = Service(settings)
+    service, watchdog = Service(settings), Watchdog()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         gc.freeze()  # or every full collection walks the libraries and the catalogue again
+        watchdog.sweep()
         yield
         await asyncio.to_thread(service.close)
 
@@ -72,20 +73,22 @@ def create_app() -> FastAPI:
         openapi_url=None,  # routes/docs.py serves it, under a rule like any other
         lifespan=lifespan,
         exception_handlers=dict.fromkeys(
-            (ArtglanceError, HTTPException, RequestValidationError), _handle
+            (Exception, ArtglanceError, HTTPException, RequestValidationError), _handle
         ),
         redirect_slashes=False,
     )
     for route in all_routes():
-        route.app = Guard(route.app, rule_of(route.endpoint), service)
+        inner = getattr(route.endpoint, "asgi", route.app)
+        route.app = Guard(inner, rule_of(route.endpoint), service, watchdog)
         app.router.routes.append(route)
-    app.add_middleware(Observer, service=service)
-    if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=[origin.rstrip("/") for origin in settings.cors_origins],
-            allow_methods=["*"],
-            allow_headers=["Authorization", "Content-Type"],
-            expose_headers=["Retry-After"],
-        )
-    return app
+    photos = next(r for r in app.routes if isinstance(r, APIRoute) and r.path == "/recognize")
+    front = Front(app, photos, service)
+    if not settings.cors_origins:
+        return front
+    return CORSMiddleware(
+        front,
+        allow_origins=[origin.rstrip("/") for origin in settings.cors_origins],
+        allow_methods=["*"],
+        allow_headers=["Authorization", "Content-Type"],
+        expose_headers=["Retry-After"],
+    )

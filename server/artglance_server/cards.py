@@ -1,6 +1,6 @@
 """Paintings as replies show them, with signed URLs for their pictures."""
 
-import hmac
+import hashlib
 import time
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -33,7 +33,9 @@ class Cards:
         self._secret = secret
 
     def signature(self, key: str, size: Size, by: str = "", until: int = 0) -> str:
-        return hmac.digest(self._secret, f"{size} {until} {by} {key}".encode(), "sha256")[:16].hex()
+        # Keyed BLAKE2 is a MAC in one step, several times quicker than HMAC.
+        signed = f"{size} {until} {by} {key}".encode()
+        return hashlib.blake2s(signed, digest_size=16, key=self._secret).hexdigest()
 
     def public(self, painting: Painting, languages: Sequence[str] = ()) -> dict[str, Any]:
         card, key = painting.describe(languages), painting.picture

@@ -54,6 +54,7 @@ def launch(options: dict[str, Any], method: str | None) -> None:
             log_config=None,
             access_log=False,
             server_header=False,
+            proxy_headers=settings.public,  # only the rate limit looks at addresses
             forwarded_allow_ips=settings.trusted_proxies,
             timeout_keep_alive=130,  # longer than a proxy's, so that the proxy closes first
             timeout_graceful_shutdown=DRAIN_SECONDS,

@@ -7,9 +7,10 @@ import time
 
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
+        moment = getattr(record, "happened", record.created)
+        second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment))
         line = {
-            "time": f"{second}.{int(record.msecs):03}Z",
+            "time": f"{second}.{int(moment % 1 * 1000):03}Z",
             "level": record.levelname.lower(),
             "message": record.getMessage(),
             "pid": record.process,

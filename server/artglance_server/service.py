@@ -17,13 +17,13 @@ from artglance_server.access import Gate
 from artglance_server.cards import Cards
 from artglance_server.errors import UnavailableError
 from artglance_server.index import Index
+from artglance_server.journal import Journal
 from artglance_server.keeper import busy_file
 from artglance_server.metrics import Metrics
 from artglance_server.pool import Pool
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from artglance_server.store.pulse import Pulse
-from artglance_server.tally import Tally
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class Service:
         self.gate = Gate(settings)
         self.cards = Cards(store.secret())
         self.metrics = Metrics()
-        self.tally = Tally(store.counts)
+        self.journal = Journal(self.metrics, store.counts)
         self.fast = Pool("recognize", settings.threads, settings.queue)
         self.slow = Pool("slow", 2, settings.queue)
         self.photos_arriving = False
@@ -57,7 +57,11 @@ class Service:
         self._follow()
         self._threads = [
             threading.Thread(target=self._repeat, args=duty, daemon=True)
-            for duty in ((self._follow, FOLLOW_SECONDS), (self.tally.flush, FLUSH_SECONDS))
+            for duty in (
+                (self._follow, FOLLOW_SECONDS),
+                (self.journal.catch_up, FOLLOW_SECONDS),
+                (self.journal.save_counts, FLUSH_SECONDS),
+            )
         ]
         for thread in self._threads:
             thread.start()
@@ -121,11 +125,9 @@ class Service:
         self._closing.set()
         for thread in self._threads:
             thread.join(5)
-        self.fast.close()
-        self.slow.close()
         self._asker.shutdown(wait=False, cancel_futures=True)
         with suppress(ArtglanceError):
-            self.tally.flush()
+            self.journal.save_counts()
         self._pulse.close()
         self.store.close()
 

@@ -1,17 +1,16 @@
 """Reading uploads. A visitor's photo stays in memory; a curator's scans may spool to disk."""
 
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
 from artglance.errors import ImageError
 from artglance_server import limits
-from artglance_server.errors import BusyError, InvalidError
+from artglance_server.errors import InvalidError
 from artglance_server.store.database import plain_errors
 
 _BINARY = {"type": "string", "format": "binary"}
@@ -28,60 +27,43 @@ PHOTO_BODY = form_schema({"image": _BINARY}, ["image"])
 PHOTO_BODY["content"]["application/octet-stream"] = {"schema": _BINARY}
 
 
-@asynccontextmanager
-async def photo_of(request: Request) -> AsyncIterator[bytes]:
-    """The multipart field `image`, or else the whole body, counted against the worker's memory."""
-    service, chunks, size = request.scope["service"], [], 0
-    try:
-        async for chunk in request.stream():
-            chunks.append(chunk)
-            size += len(chunk)
-            service.upload_bytes += len(chunk)
-            if service.upload_bytes > limits.UPLOAD_MEMORY:
-                raise BusyError("The server is receiving too many large photos. Try again.")
-        photo = b"".join(chunks)
-        chunks.clear()
-        content_type = request.headers.get("content-type", "")
-        if content_type.lower().startswith("multipart/"):
-            photo = _image_part(photo, content_type)
-        yield photo
-    finally:
-        service.upload_bytes -= size
+_BOUNDARY = re.compile(rb'boundary=(?:"([^"]+)"|([^;\s]+))', re.IGNORECASE)
+_NAMED_IMAGE = re.compile(
+    rb'\r\n(?i:content-disposition:\s*form-data\s*(?:;(?:"[^"]*"|[^";\r])*)*?;\s*name=)'
+    rb'("?)image\1 *(?:;|\r|$)'
+)
+_MOST_PARTS, _LONGEST_PART_HEADERS = 20, 2048
 
 
-def _image_part(body: bytes, content_type: str) -> bytes:
-    headers: list[bytes] = []
-    pieces: list[bytes] = []
-    images: list[bytes] = []
-    parts = 0
+def photo_in(body: bytes, content_type: bytes) -> bytes:
+    """The multipart field `image`, or else the whole body.
 
-    def end_part() -> None:
-        nonlocal parts
-        parts += 1
-        if parts > 20:
-            raise InvalidError("The form has too many fields. Send only `image`.")
-        if any(parse_options_header(value)[1].get(b"name") == b"image" for value in headers):
-            images.append(b"".join(pieces))
-        headers.clear()
-        pieces.clear()
-
-    callbacks: Any = {
-        "on_header_value": lambda data, start, end: headers.append(data[start:end]),
-        "on_part_data": lambda data, start, end: pieces.append(data[start:end]),
-        "on_part_end": end_part,
-    }
-    try:
-        MultipartParser(parse_options_header(content_type)[1][b"boundary"], callbacks).write(body)
-    except (FormParserError, KeyError):
-        raise InvalidError(
-            "The body is not the multipart form that its Content-Type promises. "
-            "Let your HTTP library set that header, or send the photo as the whole body."
-        ) from None
-    if len(images) != 1:
-        raise ImageError(
-            f"The form has {len(images)} fields called `image`. Send one photo in one."
-        )
-    return images[0]
+    The libraries' parsers walk headers byte by byte, and spool a large photo to disk.
+    """
+    if content_type[:10].lower() != b"multipart/":
+        return body
+    if boundary := _BOUNDARY.search(content_type):
+        delimiter = b"\r\n--" + (boundary[1] or boundary[2])
+        images: list[slice] = []
+        end = body.find(delimiter[2:]) - 2  # the first has no line break before it
+        for _ in range(_MOST_PARTS if end >= -2 else 0):
+            headers = end + len(delimiter)
+            if body[headers : headers + 2] == b"--":
+                if len(images) == 1:
+                    return body[images[0]]
+                raise ImageError(
+                    f"The form has {len(images)} fields called `image`. Send one photo in one."
+                )
+            gap = body.find(b"\r\n\r\n", headers, headers + _LONGEST_PART_HEADERS)
+            end = body.find(delimiter, gap + 2)
+            if gap < 0 or end < 0:
+                break
+            if _NAMED_IMAGE.search(body, headers, gap):
+                images.append(slice(gap + 4, end))
+    raise InvalidError(
+        "The body is not the short multipart form that its Content-Type promises. "
+        "Let your HTTP library set that header, or send the photo as the whole body."
+    )
 
 
 @asynccontextmanager

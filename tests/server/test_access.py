@@ -11,7 +11,7 @@ from artglance_server.access import Access, rule_of
 from artglance_server.app import all_routes
 from artglance_server.routes import preferred_languages
 from tests.server.samples import photo, picture
-from tests.serving import Server
+from tests.serving import Server, eventually
 
 # Opening a route to more callers has to be a deliberate change here.
 BELOW_ADMIN = {
@@ -70,6 +70,7 @@ def test_a_key_is_stored_hashed_never_logged_and_revoked_at_once(public):
     assert public.client.delete(f"/keys/{made['id']}").status_code == 204
     assert client.post("/recognize", content=photo(1)).status_code == 401
     assert public.anonymous.get(url).status_code == 403
+    eventually(lambda: f"/keys/{made['id']}" in public.log)
     assert public.admin_key not in public.log
     assert made["key"] not in public.log
     assert all(json.loads(line)["level"] for line in public.log.splitlines()[1:])
@@ -89,6 +90,7 @@ def test_visitors_are_limited_by_address_and_keys_are_not(public):
     card = send("192.0.2.2").json()["matches"][0]["painting"]
     assert public.anonymous.get(card["picture_url"]).status_code == 200
     assert [public.named(photo(1)) for _ in range(8)] == [["a"]] * 8
+    eventually(lambda: '"status": 429' in public.log)
     assert "192.0.2" not in public.log
 
 

@@ -34,6 +34,7 @@ def test_workers_agree_at_once_and_a_killed_server_loses_nothing(tmp_path):
             clients[:] = [server.client_for(server.admin_key) for _ in clients]
             since = len(server.log)
             everyone(0)
+            eventually(lambda: server.log[since:].count("/recognize") == len(clients))
             return len({json.loads(line)["pid"] for line in server.log[since:].splitlines()}) == 2
 
         eventually(both_workers_answer)
@@ -42,7 +43,8 @@ def test_workers_agree_at_once_and_a_killed_server_loses_nothing(tmp_path):
             assert everyone(seed) == {1}
         server.client.delete("/paintings/p2")
         assert everyone(2) == {0}
-        assert 'artglance_photos_total{outcome="match"} 16.0' in server.client.get("/metrics").text
+        summed = 'artglance_photos_total{outcome="match"} 16.0'
+        eventually(lambda: summed in server.client.get("/metrics").text)
 
         children = psutil.Process(server.process.pid).children(recursive=True)
         server.kill()

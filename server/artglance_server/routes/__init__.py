@@ -1,12 +1,14 @@
 """The HTTP calls. The app takes `router` from every module here."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
+from starlette.types import ASGIApp
 
 from artglance_server import limits
-from artglance_server.access import Caller
+from artglance_server.access import Caller, Endpoint
 from artglance_server.service import Service
 from artglance_server.store import Filter
 
@@ -17,7 +19,7 @@ LANG_HELP = "A language tag such as `it`. Wins over Accept-Language."
 def preferred_languages(wishes: str, own_language: str | None) -> tuple[str, ...]:
     """The translations to try, from `lang=` or an Accept-Language header."""
     weighted = []
-    for wish in wishes.lower().split(",")[:20]:
+    for wish in wishes[:200].lower().split(",")[:20]:
         tag, _, weight = wish.replace(" ", "").partition(";q=")
         try:
             weighted.append((float(weight or 1), tag.replace("_", "-")))
@@ -34,9 +36,14 @@ def preferred_languages(wishes: str, own_language: str | None) -> tuple[str, ...
     return tuple(tags[: next(own, len(tags)) + 1])
 
 
-def languages_of(request: Request, lang: str | None) -> tuple[str, ...]:
-    wishes = lang or request.headers.get("accept-language", "")
-    return preferred_languages(wishes[:200], request.scope["service"].settings.language)
+def answered_by(app: ASGIApp) -> Callable[[Endpoint], Endpoint]:
+    """Let a plain ASGI app answer a route. The decorated function only describes it."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        endpoint.asgi = app  # type: ignore[attr-defined]
+        return endpoint
+
+    return mark
 
 
 def admin_page(service: Service, caller: Caller, chosen: Filter, offset: int, limit: int) -> Any:
@@ -58,7 +65,8 @@ async def _caller(request: Request) -> Caller:
 async def _languages(
     request: Request, lang: Annotated[str, Query(description=LANG_HELP)] = ""
 ) -> tuple[str, ...]:
-    return languages_of(request, lang)
+    wishes = lang or request.headers.get("accept-language", "")
+    return preferred_languages(wishes, request.scope["service"].settings.language)
 
 
 ServiceDep = Annotated[Service, Depends(_service)]

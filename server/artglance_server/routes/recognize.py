@@ -1,25 +1,27 @@
-"""POST /recognize, and the same with its evidence drawn."""
+"""POST /recognize, and the same with its evidence drawn. Plain ASGI, for speed."""
 
 import base64
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from artglance.images import encode_jpeg
 from artglance.options import Find
 from artglance.photo import Photo
 from artglance_server import limits, recognizing, schemas, text
 from artglance_server.access import Access, allow
-from artglance_server.errors import InvalidError
+from artglance_server.errors import BusyError, InvalidError
 from artglance_server.fields import Room, describe
-from artglance_server.routes import LANG_HELP, languages_of
+from artglance_server.journal import Outcome
+from artglance_server.routes import LANG_HELP, answered_by, preferred_languages
 from artglance_server.service import Service
 from artglance_server.text.finder import finder_of
-from artglance_server.uploads import PHOTO_BODY, photo_of
+from artglance_server.uploads import PHOTO_BODY, photo_in
 
 router = APIRouter(tags=["recognition"])
 
@@ -54,54 +56,75 @@ _DESCRIPTION = {
 }
 
 
-async def _answer(request: Request, question: Question, *, draw: bool = False) -> dict[str, Any]:
-    service: Service = request.scope["service"]
-    visitor = request.scope["caller"].role is Access.VISITOR
-    languages = languages_of(request, question.lang)
+def _work(
+    service: Service, scope: Scope, question: Question, chunks: list[bytes], draw: bool
+) -> tuple[bytes, Outcome]:
+    headers, visitor = dict(scope["headers"]), scope["caller"].role is Access.VISITOR
+    data = photo_in(b"".join(chunks), headers.get(b"content-type", b""))
+    chunks.clear()
+    wishes = question.lang or headers.get(b"accept-language", b"").decode("latin-1")
+    languages = preferred_languages(wishes, service.settings.language)
+
+    photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
+    read_label = service.part(finder_of).read_label if question.read_label else None
+    answer = recognizing.recognize(
+        service.collection(), photo, question.find, question.room, read_label
+    )
+
+    reply = answer.to_dict(lambda painting: service.cards.public(painting, languages))
+    reply["stale"] = service.stale
+    if draw:
+        picture = base64.b64encode(encode_jpeg(answer.draw(service.store))).decode()
+        reply["picture"] = f"data:image/jpeg;base64,{picture}"
+    found = [match.painting.id for match in answer.result.matches]
+    return to_json(reply), Outcome(found, question.room, question.count, reply["timings_ms"])
+
+
+async def _answer(scope: Scope, receive: Receive, send: Send, draw: bool = False) -> None:
+    service: Service = scope["service"]
+    question = _question(scope["query_string"])
     if question.read_label:
         text.require_extra()
-
-    def work(data: bytes) -> dict[str, Any]:
-        photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
-        collection = service.collection()
-        read_label = service.part(finder_of).read_label if question.read_label else None
-        answer = recognizing.recognize(collection, photo, question.find, question.room, read_label)
-        reply = answer.to_dict(lambda painting: service.cards.public(painting, languages))
-        if draw:
-            picture = base64.b64encode(encode_jpeg(answer.draw(service.store))).decode()
-            reply["picture"] = f"data:image/jpeg;base64,{picture}"
-        reply["stale"] = service.stale
-        return reply
-
+    service.photos_arriving = True
     pool = service.slow if draw or question.read_label else service.fast
-    share = VISITORS_SHARE if visitor else 1
+    share = VISITORS_SHARE if scope["caller"].role is Access.VISITOR else 1
     pool.admit(share)
-    async with photo_of(request) as data:
+
+    chunks, size, more = [], 0, True
+    try:
+        while more:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                raise ClientDisconnect
+            chunks.append(message["body"])
+            size, more = size + len(chunks[-1]), message["more_body"]
+            service.upload_bytes += len(chunks[-1])
+            if service.upload_bytes > limits.UPLOAD_MEMORY:
+                raise BusyError("The server is receiving too many large photos. Try again.")
         pool.admit(share)
-        return await pool.run(work, data)
+        body, outcome = await pool.run(_work, service, scope, question, chunks, draw)
+    finally:
+        service.upload_bytes -= size
+
+    if not draw:
+        scope["outcome"] = outcome
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
 
 
 @router.post("/recognize", response_model=schemas.Recognition, openapi_extra=_DESCRIPTION)
 @allow(Access.VISITOR, body="photo")
-async def recognize(request: Request) -> Response:
+@answered_by(_answer)
+def recognize() -> None:
     """Name the painting in a photo, sent as the multipart field `image` or as the whole body.
 
     An unknown painting is a 200 with no matches. The photo is neither stored nor logged.
     """
-    service: Service = request.scope["service"]
-    question = _question(request.scope["query_string"])
-    service.photos_arriving = True
-    reply = await _answer(request, question)
-    found = [match["painting"]["id"] for match in reply["matches"]]
-    if question.count:
-        service.tally.note(found, question.room)
-    service.metrics.note_photo(bool(found), reply["timings_ms"])
-    return Response(to_json(reply), media_type="application/json")
 
 
 @router.post("/explain", response_model=schemas.Explanation, openapi_extra=_DESCRIPTION)
 @allow(Access.ADMIN, body="photo")
-async def explain(request: Request) -> Response:
+@answered_by(partial(_answer, draw=True))
+def explain() -> None:
     """As /recognize, with a picture of why the photo matched or did not. Never counted."""
-    reply = await _answer(request, _question(request.scope["query_string"]), draw=True)
-    return Response(to_json(reply), media_type="application/json")

@@ -49,5 +49,6 @@ async def health(service: ServiceDep) -> Health:
 def metrics(service: ServiceDep) -> bytes:
     """Metrics in Prometheus's text format, summed over this server's workers."""
     service.collection()
+    service.journal.catch_up()
     service.update_gauges()
     return service.metrics.render()

@@ -74,7 +74,7 @@ def _first_day(
     service: ServiceDep, days: Annotated[int, Query(ge=1, le=3660, description="Up to today.")] = 30
 ) -> datetime.date:
     with suppress(DiskFullError):
-        service.tally.flush()  # other workers' counts follow within seconds
+        service.journal.save_counts()  # other workers' counts follow within seconds
     return datetime.date.today() - datetime.timedelta(days - 1)
 
 
