@@ -1,9 +1,8 @@
-"""Logs, metrics and daily counts. A request only leaves a note; a thread acts on them in batches."""
+"""Logs, metrics and daily counts. A request leaves a note, and a thread acts on them in batches."""
 
 import datetime
 import logging
 import threading
-import time
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
