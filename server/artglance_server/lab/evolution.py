@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import count
 from time import monotonic
 from typing import Any
 
@@ -84,8 +85,8 @@ def evolve(pairs: Sequence[Pair], seed: int, seconds: float) -> Iterator[Generat
     known = [[primitives.mapping[s] for s in each.steps] for each in (PLAIN, _ROOT, PEREZ_OLAGUE)]
     grown = [gp.genHalfAndHalf(primitives, 1, 3) for _ in range(POPULATION - len(known))]
     population = [_Tree(nodes) for nodes in known + grown]
-    number = 1
-    while True:
+    tried: set[Operator] = set()
+    for number in count(1):
         for place, tree in enumerate(population):
             # A generation cut short would depend on the machine's speed, so it is dropped. The
             # first is kept instead, since there must be an answer.
@@ -98,8 +99,13 @@ def evolve(pairs: Sequence[Pair], seed: int, seconds: float) -> Iterator[Generat
         elite = tools.selBest(population, _ELITE)
         yield Generation(number, elite[0].operator(), measure(elite[0].operator()))
         parents = tools.selTournament(population, POPULATION - _ELITE, _TOURNAMENT)
-        population = elite + algorithms.varAnd(parents, toolbox, _CROSSOVER, _MUTATION)
-        number += 1
+        tried.update(tree.operator() for tree in population)
+        population = elite
+        for child in algorithms.varAnd(parents, toolbox, _CROSSOVER, _MUTATION):
+            while child.operator() in tried:  # or copies of the best soon crowd out all else
+                (child,) = toolbox.mutate(child)
+            tried.add(child.operator())
+            population.append(child)
 
 
 def _breeding() -> tuple[Any, Any]:

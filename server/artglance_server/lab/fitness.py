@@ -16,8 +16,9 @@ _MAX_SCALE_RATIO = 1.4
 _MIN_CORRESPONDENCES = 10
 _RECALLS = np.linspace(0.05, 0.95, 19)
 _SIDE = 240
+_PHOTO_SIDES = (160, 240, 360)  # recognition looks at a photo at several sizes
 _KEYPOINTS = 250
-_DIFFICULTY = 0.8
+_DIFFICULTY = 1
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,14 @@ def simulated_pair(picture: Image, rng: np.random.Generator) -> Pair | None:
     """A picture at about the size at which it is indexed, and a visitor's photo of it."""
     grey = images.to_grey(picture)
     view = views.simulate(grey, views.Conditions.random(rng, _DIFFICULTY), rng)
-    (known, to_known), (seen, to_seen) = _shrunk(grey), _shrunk(view.photo)
+    known, to_known = _shrunk(grey, _SIDE)
+    seen, to_seen = _shrunk(view.photo, rng.choice(_PHOTO_SIDES))
     return Pair.of(known, seen, to_seen @ view.homography @ np.linalg.inv(to_known), _KEYPOINTS)
 
 
-def _shrunk(grey: Image) -> tuple[Image, Array]:
+def _shrunk(grey: Image, side: int) -> tuple[Image, Array]:
     height, width = grey.shape
-    size = geometry.sized(width, height, _SIDE)
+    size = geometry.sized(width, height, side)
     return images.resize(grey, *size), geometry.scaling(size[0] / width, size[1] / height)
 
 
