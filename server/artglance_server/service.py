@@ -42,7 +42,9 @@ class Service:
         self.cards = Cards(store.secret())
         self.metrics = Metrics()
         self.journal = Journal(self.metrics, store.counts)
-        self.fast = Pool("recognize", settings.threads, settings.queue)
+        # One thread each: a second would spend half a core on the interpreter lock. Add workers.
+        self.fast = Pool("frames", 1, settings.queue)
+        self.large = Pool("large photos", 1, settings.queue)
         self.slow = Pool("slow", 2, settings.queue)
         self.photos_arriving = False
         self.upload_bytes = 0
@@ -116,7 +118,7 @@ class Service:
 
     def update_gauges(self) -> None:
         metrics, snapshot = self.metrics, self.index.snapshot
-        metrics.queue.set(self.fast.pending)
+        metrics.queue.set(self.fast.pending + self.large.pending)
         metrics.revision.set(snapshot.head.revision)
         metrics.paintings.set(len(snapshot.collection.paintings))
         metrics.stale.set(self.stale)

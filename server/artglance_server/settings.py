@@ -31,8 +31,6 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
     workers: int = Field(1, ge=1, le=256)
-    # Two, so that one large photo does not hold up the rest. More only share one core.
-    threads: int = Field(2, ge=1, le=64)
     queue: int = Field(64, ge=2)
 
     public: bool = False

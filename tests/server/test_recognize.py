@@ -149,3 +149,11 @@ def test_explain_draws_the_evidence(server):
     assert reply["matches"][0]["painting"]["id"] == "e1"
     drawn = PIL.Image.open(io.BytesIO(base64.b64decode(reply["picture"].partition(",")[2])))
     assert drawn.width > 1.5 * drawn.height
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_photos_that_are_not_small_jpegs_are_answered_too(server, kind):
+    server.add("e1", picture(1))
+    file = io.BytesIO()
+    PIL.Image.open(io.BytesIO(photo(1))).save(file, kind)
+    assert server.named(file.getvalue() + bytes(2**20 * (kind == "JPEG"))) == ["e1"]

@@ -26,6 +26,9 @@ from artglance_server.uploads import PHOTO_BODY, photo_in
 router = APIRouter(tags=["recognition"])
 
 VISITORS_SHARE = 0.5  # of the queue, so that phones cannot crowd out the museum's own kiosks
+# A JPEG up to this size decodes in milliseconds. Anything else may take a second, so it queues
+# apart from the kiosks' frames.
+FRAME_BYTES = limits.MB
 
 
 class Question(BaseModel):
@@ -57,11 +60,9 @@ _DESCRIPTION = {
 
 
 def _work(
-    service: Service, scope: Scope, question: Question, chunks: list[bytes], draw: bool
+    service: Service, scope: Scope, question: Question, data: bytes, draw: bool
 ) -> tuple[bytes, Outcome]:
     headers, visitor = dict(scope["headers"]), scope["caller"].role is Access.VISITOR
-    data = photo_in(b"".join(chunks), headers.get(b"content-type", b""))
-    chunks.clear()
     wishes = question.lang or headers.get(b"accept-language", b"").decode("latin-1")
     languages = preferred_languages(wishes, service.settings.language)
 
@@ -101,8 +102,12 @@ async def _answer(scope: Scope, receive: Receive, send: Send, draw: bool = False
             service.upload_bytes += len(chunks[-1])
             if service.upload_bytes > limits.UPLOAD_MEMORY:
                 raise BusyError("The server is receiving too many large photos. Try again.")
+        data = photo_in(b"".join(chunks), dict(scope["headers"]).get(b"content-type", b""))
+        chunks.clear()
+        if pool is service.fast and (size > FRAME_BYTES or data[:2] != b"\xff\xd8"):
+            pool = service.large
         pool.admit(share)
-        body, outcome = await pool.run(_work, service, scope, question, chunks, draw)
+        body, outcome = await pool.run(_work, service, scope, question, data, draw)
     finally:
         service.upload_bytes -= size
 
