@@ -19,13 +19,16 @@ from artglance.regions import find_outlines
 from artglance.results import Match, Stopwatch
 from artglance.scope import Scope
 
-_QUICK_PROBES, _PROBES = (3, 4), (4, 7)  # top words and words searched for each feature
+# Each look's side and number of features. More of either finds more, and slows "unknown".
+_GLANCE = (132, 140)
+_WHOLE = (248, 420)
+_REGION = (132, 170)
+_LAST = {"main": (300, 500), "all": (400, 900)}
+# For each feature: neighbours that get a vote, top words searched, and words searched.
+_QUICK_SEARCH, _SEARCH = (3, 3, 4), (5, 4, 8)
 _OUTLINES, _LAYOUTS = 12, 3
-_REGIONS = {True: 2, False: 5}  # studied closely for the main painting, and for all
-GLANCE = (132, 140)
-WHOLE = (248, 420)
-REGION = (132, 170)
-EVEN = (330, 620)
+_REGIONS = {"main": 2, "all": 5}
+_LONG_SHOT = 0.6  # of the usual least score, down to which candidates are tried at the end
 
 
 def locate(
@@ -33,25 +36,27 @@ def locate(
 ) -> list[Match]:
     inquiry = Inquiry(photo, scope, options, main_only=find == "main")
     earlier = None
-    for seen in watch.each("features", _looks(inquiry)):
+    for seen in watch.each("features", _looks(inquiry, find)):
         with watch("search"):
-            probes = _PROBES if earlier else _QUICK_PROBES
-            votes = Votes.cast(seen, scope.neighbours(seen.codes, options.neighbours, *probes))
+            found = scope.neighbours(seen.codes, *(_SEARCH if earlier else _QUICK_SEARCH))
+            votes = Votes.cast(seen, found)
             shortlist = Shortlist(votes.joined(earlier.agreeing()) if earlier else votes)
         with watch("verify"):
             inquiry.check(shortlist.candidates(options.min_score))
-        if inquiry.settled and (inquiry.clear or earlier):
+        if inquiry.settled and (earlier or inquiry.clear):
             break
         earlier = shortlist
     with watch("verify"):
+        if not inquiry.settled:
+            inquiry.check(shortlist.candidates(_LONG_SHOT * options.min_score))
         return inquiry.matches() + plain.plain_matches(photo, scope, _unexplained(inquiry))
 
 
-def _looks(inquiry: Inquiry) -> Iterator[Features]:
+def _looks(inquiry: Inquiry, find: Find) -> Iterator[Features]:
     """From a glance, which settles most photos, to the looks that only hard ones need."""
     photo = inquiry.photo
-    yield looks.at_whole(photo, *GLANCE)
-    yield looks.at_whole(photo, *WHOLE)
+    yield looks.at_whole(photo, *_GLANCE)
+    yield looks.at_whole(photo, *_WHOLE)
 
     whole = photo.middle()
     inquiry.outlines = [*find_outlines(photo)[:_OUTLINES], whole]
@@ -61,11 +66,11 @@ def _looks(inquiry: Inquiry) -> Iterator[Features]:
     for outline in outlines:
         if not inquiry.explains(outline) and not any(_repeats(outline, each) for each in studied):
             studied.append(outline)
-            yield looks.at_region(photo, outline, *REGION)
-        if len(studied) > _REGIONS[inquiry.main_only]:
+            yield looks.at_region(photo, outline, *_REGION)
+        if len(studied) > _REGIONS[find]:
             break
 
-    yield looks.at_whole(photo, *EVEN, even=True)
+    yield looks.at_whole(photo, *_LAST[find], even=True)
 
 
 def _unexplained(inquiry: Inquiry) -> list[Array]:

@@ -132,10 +132,8 @@ WEIGHTING: Weighting = root_magnitude
 
 def describe(patches: Array) -> Array:
     """(n, CODE_BYTES) codes of (16, 16, n) patches."""
-    if not patches.size:
-        return np.empty((0, CODE_BYTES), np.uint8)
-    # In batches, whose scratch arrays stay in the processor's cache.
-    batches = np.array_split(patches, -(-patches.shape[2] // _BATCH), axis=2)
-    return np.concatenate(
-        [to_codes(histograms(np.ascontiguousarray(b), WEIGHTING)) for b in batches]
-    )
+    codes = np.empty((patches.shape[2], CODE_BYTES), np.uint8)
+    for first in range(0, len(codes), _BATCH):  # so that scratch arrays stay in the cache
+        batch = np.ascontiguousarray(patches[:, :, first : first + _BATCH])
+        codes[first : first + _BATCH] = to_codes(histograms(batch, WEIGHTING))
+    return codes

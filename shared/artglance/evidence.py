@@ -22,8 +22,8 @@ _WINDOW = 9
 _CHANCE = 0.15  # the agreement that a window must pass to count at all
 _NOISE = 0.5  # grey levels of gradient that mean nothing
 _RING = 0.22  # of each side, which could be a frame that was not noticed
-_ALL_OVER = 0.8  # the correlation of a picture that agrees everywhere
-_RULED = (0.4, 0.75)
+_ALL_OVER = (0.5, 0.8)  # the correlations between which a picture comes to agree everywhere
+_RULED = (0.4, 0.75)  # shares of slanting gradients, where 1 is as many as chance gives
 _WHITE = 245
 _STRIPE = 40  # pixels of stripes that are worth one of detail
 
@@ -55,8 +55,8 @@ def weigh(overlay: Overlay) -> Evidence:
     # Chance turns a pattern's contrast over as often as not, so windows that do cancel the others.
     detail = np.copysign(np.maximum(weakest - _CHANCE, 0), agreement)
     correlation = 2 * cv2.sumElems(agreement)[0] / (cv2.sumElems(energy)[0] + 1)
-    if correlation < _ALL_OVER:
-        detail *= _irregularity(a, b)
+    if (trust := _ramp(correlation, _ALL_OVER)) < 1:
+        detail *= np.maximum(_irregularity(a, b), trust)
     total = max(_within_frame(detail, overlay), 0) / 100
     if correlation > 0.65 and total < 3 and (agreement > 0.3 * energy + 0.01).mean() > 0.55:
         total = max(total, _stripes(a, c), _stripes(b.T, d.T))
@@ -71,8 +71,11 @@ def _irregularity(x: Array, y: Array) -> Array:
     """
     x, y = x * x, y * y
     slanted, every = (cv2.blur(part, (_WINDOW, _WINDOW)) for part in (x * y, np.square(x + y)))
-    share: Array = 8 * slanted / (every + 1e-4)  # 1 where all directions are alike
-    return np.asarray((share - _RULED[0]) / (_RULED[1] - _RULED[0])).clip(0, 1)
+    return _ramp(8 * slanted / (every + 1e-4), _RULED)
+
+
+def _ramp(value: Array | float, ends: tuple[float, float]) -> Array:
+    return np.asarray((value - ends[0]) / (ends[1] - ends[0]), np.float32).clip(0, 1)
 
 
 def _stripes(known: Array, seen: Array) -> float:

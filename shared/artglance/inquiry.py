@@ -19,6 +19,7 @@ from artglance.results import Match
 from artglance.scope import Scope
 from artglance.verification import Finding, verify
 
+_WEIGHTY = 40  # the score of votes that deserve a second, finer comparison
 _RETRY_GAIN = 1.3  # how much a refused candidate's score must grow to earn another check
 _CLEAR = 0.6  # the correlation above which a match is hardly a mere variant of the true work
 _SEEN_SCORE = 7  # a rival that should score this much is on the shortlist
@@ -47,7 +48,14 @@ class Inquiry:
     @property
     def clear(self) -> bool:
         """Whether the true work would have been seen, were any match only a variant of it."""
-        return all(each.rival_score >= _SEEN_SCORE for each in self._sure.values())
+        sure = self._sure.values()
+        return all(each.rival_score >= _SEEN_SCORE and not self._contested(each) for each in sure)
+
+    def _contested(self, located: _Located) -> bool:
+        """Whether another painting claims its region."""
+        match = located.match
+        others = (s.match for s in self._sure.values() if s.match.painting is not match.painting)
+        return any(self._meet(other.outline, match.outline) for other in others)
 
     def explains(self, outline: Array) -> bool:
         """Whether a painting has been named there."""
@@ -98,7 +106,8 @@ class Inquiry:
     def _verify(self, candidate: Candidate) -> Finding | None:
         reference, votes = self.scope.reference(candidate.reference), candidate.votes
         picture, enough = reference.pixels(), self.options.ample_detail
-        findings = [verify(self.photo, picture, guesses.from_votes(votes), enough)]
+        persist = candidate.score > _WEIGHTY
+        findings = [verify(self.photo, picture, guesses.from_votes(votes), enough, persist)]
         if self.outlines and not (findings[0] and findings[0].detail > enough):
             boxes = reference.corners, geometry.corners(*picture.shape[::-1])
             if (guess := guesses.from_outlines(votes, boxes, self.outlines)) is not None:
@@ -119,7 +128,7 @@ class Inquiry:
             confidence=confidence(finding.detail),
             outline=geometry.project(finding.homography, reference.corners),
             strength=finding.detail,
-            pairs=np.stack(ends, axis=1),
+            pairs=np.array(ends).swapaxes(0, 1),
         )
 
     def matches(self) -> list[Match]:
@@ -127,10 +136,7 @@ class Inquiry:
         matches = []
         for number, located in self._sure.items():
             match = located.match
-            others = (
-                s.match for s in self._sure.values() if s.match.painting is not match.painting
-            )
-            if any(self._meet(other.outline, match.outline) for other in others):
+            if self._contested(located):
                 picture = self.scope.reference(number).pixels()
                 if full := verify(self.photo, picture, located.finding.homography, math.inf):
                     match = replace(match, strength=max(match.strength, full.detail))

@@ -21,9 +21,11 @@ _PAD = 4
 _MIN_OCTAVE = 14
 _NOISE_FLOOR = 0.02  # weakest response that is more than rounding noise, in grey levels squared
 _EVENNESS = 0.65  # 0 ranks by contrast alone; 1 lets faint areas compete with the boldest
-_COARSE = 1.2  # favours each octave over the finer one, whose keypoints blur and distance erase
+# Each octave counts for more than the finer one, whose keypoints blur and distance erase first.
+_COARSE = 1.2 ** np.arange(12, dtype=np.float32)
 _XX = np.array([[1, -2, 1]], np.float32)
 _XY = np.array([[1, 0, -1], [0, 0, 0], [-1, 0, 1]], np.float32) / 4
+_KERNELS = [[k * float(sigma) ** 2 for k in (_XX, _XX.T, _XY)] for sigma in SIGMAS]
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -64,10 +66,11 @@ class _Layout:
     origins: list[tuple[int, int]]
     octave: Array
     """(height, width) int8 octave of each atlas pixel; -1 at the edges."""
+    inside: Array
     origin_array: Array
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=48)
 def _layout(height: int, width: int) -> _Layout:
     """Octave 0, and the smaller ones in a row beneath it or in a column beside it."""
     sizes = [(width, height)]
@@ -82,7 +85,9 @@ def _layout(height: int, width: int) -> _Layout:
     origins += _PAD
     for number, ((x, y), (w, h)) in enumerate(zip(origins, sizes, strict=True)):
         octave[y + 2 : y + h - 2, x + 2 : x + w - 2] = number
-    return _Layout([(x, y) for x, y in origins.tolist()], octave, origins.astype(np.float32))
+    return _Layout(
+        [(x, y) for x, y in origins.tolist()], octave, octave >= 0, origins.astype(np.float32)
+    )
 
 
 def _scale_space(grey: Image, layout: _Layout) -> Array:
@@ -103,12 +108,24 @@ def _scale_space(grey: Image, layout: _Layout) -> Array:
 def _responses(levels: Array) -> Array:
     """The scale-normalised |det H| at every pixel of every level."""
     responses = np.empty_like(levels)
-    for level, response, sigma in zip(levels, responses, SIGMAS, strict=True):
-        xx, yy, xy = (cv2.filter2D(level, -1, k * float(sigma) ** 2) for k in (_XX, _XX.T, _XY))
+    yy, xy = np.empty_like(levels[:2])
+    for level, xx, kernels in zip(levels, responses, _KERNELS, strict=True):
+        for kernel, derivative in zip(kernels, (xx, yy, xy), strict=True):
+            cv2.filter2D(level, -1, kernel, dst=derivative)
         xx *= yy
         xy *= xy
-        cv2.absdiff(xx, xy, dst=response)
+        cv2.absdiff(xx, xy, dst=xx)
     return responses
+
+
+def _peaks(responses: Array, layout: _Layout) -> Array:
+    """Flat indices of the responses that beat their neighbours in space and in scale."""
+    middle = responses[1:-1]
+    highest = cv2.dilate(middle.reshape(-1, middle.shape[2]), _NEIGHBOURS).reshape(middle.shape)
+    for rival in (responses[2:], responses[:-2], _NOISE_FLOOR):
+        np.maximum(highest, rival, out=highest)
+    peaks: Array = np.flatnonzero((middle >= highest) & layout.inside) + responses[0].size
+    return peaks
 
 
 def detect(grey: Image, count: int) -> Keypoints:
@@ -116,20 +133,12 @@ def detect(grey: Image, count: int) -> Keypoints:
     layout = _layout(*grey.shape)
     levels = _scale_space(grey, layout)
     responses = _responses(levels)
-    _, height, width = levels.shape
-    plane = height * width
-
-    middle = responses[1:-1]
-    highest = cv2.dilate(middle.reshape(-1, width), _NEIGHBOURS).reshape(middle.shape)
-    np.maximum(highest, _NOISE_FLOOR, out=highest)
-    np.maximum(highest, responses[2:], out=highest)
-    np.maximum(highest, responses[:-2], out=highest)
-    peaks = np.flatnonzero((middle >= highest) & (layout.octave >= 0)) + plane
-    flat = responses.ravel()
+    width, plane, flat = levels.shape[2], levels[0].size, responses.ravel()
+    peaks = _peaks(responses, layout)
     if len(peaks) > count:
-        around = cv2.blur(responses[2], (25, 25)).ravel()[peaks % plane]
-        octave = layout.octave.ravel()[peaks % plane]
-        merit = flat[peaks] * _COARSE**octave / (np.abs(around) + 10 * _NOISE_FLOOR) ** _EVENNESS
+        pixel = peaks % plane
+        around = np.abs(cv2.blur(responses[2], (25, 25)).take(pixel)) + 10 * _NOISE_FLOOR
+        merit = flat.take(peaks) * _COARSE.take(layout.octave.take(pixel)) / around**_EVENNESS
         peaks = peaks[np.argpartition(-merit, count)[:count]]
 
     # A parabola through each peak and its two neighbours, along x, y and scale.

@@ -13,9 +13,8 @@ from artglance import geometry, images
 from artglance.arrays import Array, Image
 
 MAX_PHOTO_PIXELS = 210_000_000  # the largest phone sensors have 200 million
-_FIRST_SIDE = (
-    300  # unpacking a JPEG costs far more than scaling it, so do that once for most photos
-)
+# Unpacking a JPEG costs far more than scaling it, so the first decoding serves the first looks.
+_FIRST_SIDE = 236
 _FINEST_SIDE = 2100
 
 
@@ -45,6 +44,7 @@ class Photo:
                     level = max(0, int(math.log2(math.sqrt(width * height) / _FIRST_SIDE)))
                 level = min(level, 3)
                 file.draft("L", (max(1, width >> level), max(1, height >> level)))
+                file.decodermaxblock = 1 << 22  # fewer pauses for more input
                 grey = np.asarray(file if file.mode == "L" else file.convert("L"))
                 turn = images.orientation(file)
                 self._levels[level] = images.upright(grey, turn)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import cv2
+
 from artglance import geometry
 from artglance.arrays import Array
 from artglance.options import Find, Options
@@ -32,8 +34,10 @@ def is_central(outline: Array, photo: Photo) -> bool:
 
 def fills_centre(outlines: Sequence[Array], photo: Photo) -> bool:
     """Whether the main painting must be among these, so that looking further changes nothing."""
-    covers = [_cover(outline, photo, 1 / 3) for outline in outlines]
-    return max(covers) > max(0.8 - sum(covers), 0.2)
+    centre = photo.width / 2, photo.height / 2
+    if any(cv2.pointPolygonTest(outline, centre, False) > 0 for outline in outlines):
+        return True
+    return sum(_cover(outline, photo, 1 / 3) for outline in outlines) > 0.3
 
 
 def decide(

@@ -10,9 +10,9 @@ from artglance.overlay import Overlay, lay, nudged
 from artglance.photo import Photo
 
 # The side of each comparison, its most rounds of nudging, and the detail that earns the next.
-_STAGES = ((56, 4, 0.25), (104, 2, 0.5), (176, 2, 0.0))
+_STAGES = ((56, 4, 0.25), (104, 3, 0.35), (176, 2, 0.35))
 _BLURRED_SIDE = 36
-_IN_PLACE = 0.5  # the correlation above which nudging gains little
+_IN_PLACE = 0.45  # the correlation above which nudging gains little
 _RESEMBLING = 0.25  # and above which the edges, at least, agree
 _MIN_GAIN = 0.02
 
@@ -27,17 +27,24 @@ class Finding:
     """At the first size."""
 
 
-def verify(photo: Photo, picture: Image, homography: Array, enough: float) -> Finding | None:
-    """Compare at growing sizes until the shared detail is `enough`, or clearly never will be."""
+def verify(
+    photo: Photo, picture: Image, homography: Array, enough: float, persist: bool = False
+) -> Finding | None:
+    """Compare at growing sizes until the shared detail is `enough`, or clearly never will be.
+
+    With `persist`, nothing at the first size is no reason to stop: what shows between two people
+    is too small to be seen there.
+    """
     seen: list[Evidence] = []
     for side, rounds, needed in _STAGES:
         if (aligned := _align(photo, picture, homography, side, rounds, enough)) is None:
             break
         overlay, evidence = aligned
-        if all(evidence.detail > 0.7 * coarser.detail for coarser in seen):
-            homography = overlay.homography
-        seen.append(evidence)
         promising = evidence.detail > needed or evidence.correlation > 2 * _RESEMBLING
+        if promising and all(evidence.detail >= 0.7 * coarser.detail for coarser in seen):
+            homography = overlay.homography
+        promising |= persist and not seen
+        seen.append(evidence)
         if evidence.detail > enough or not promising or overlay.inside.size < 0.8 * side**2:
             break
     if not seen:

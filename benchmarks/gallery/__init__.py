@@ -1,0 +1,1 @@
+"""The matcher against its targets and the baselines. See docs/performance.md."""

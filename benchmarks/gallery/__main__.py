@@ -1,0 +1,46 @@
+"""Measure the matcher against its targets: python -m benchmarks.gallery WORK [PART]...
+
+WORK is a scratch folder, where catalogues are made once. The 100,000 paintings of `huge` take half
+an hour, 15 GB of disk and 16 GB of memory; `scale` stops at 10,000.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from benchmarks import importing
+from benchmarks.gallery import scale, targets
+from benchmarks.gallery.catalogues import Work
+from benchmarks.gallery.measuring import Run
+
+
+def imports(run):
+    folder = run.work.folder / "importing"
+    folder.mkdir(exist_ok=True)
+    importing.make_inputs(folder)
+    importing.large(folder)
+    importing.phone(folder)
+
+
+PARTS = {
+    "speed": targets.speed,
+    "accuracy": targets.accuracy,
+    "confidence": targets.confidence,
+    "imports": imports,
+    "scale": lambda run: scale.scale(run, ("half", "full", "large")),
+    "huge": scale.scale,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}; by default all")
+    parser.add_argument("--gallery", type=Path, default=importing.SHARED / "gallery")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="of the strains")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"there is no part {unknown.pop()!r}")
+    run = Run(Work(arguments.gallery.resolve(), arguments.work.resolve()), arguments.seeds)
+    for part in arguments.parts or [name for name in PARTS if name != "scale"]:
+        PARTS[part](run)
+    sys.exit(f"Missed: {'; '.join(run.missed)}" if run.missed else 0)

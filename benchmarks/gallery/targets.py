@@ -1,0 +1,111 @@
+"""Accuracy and speed on the real and the strained photos."""
+
+import csv
+import io
+import time
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from artglance import Recognizer
+from artglance.images import decode_image, encode_jpeg
+from artglance_server.commands import open_store
+from artglance_server.index import load_collection
+from benchmarks.gallery.measuring import summary
+
+BANDS = (0, 0.1, 0.5, 0.9, 0.99)
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def speed(run):
+    with run.serving(run.work.data("full")) as server:
+        main = run.score(server, "full")
+        every = run.score(server, "full", find="all")
+        phone, decoding = _phone_photos(run, server)
+    baselines = {name: run.score(name, "full") for name in ("rootsift", "paper")}
+    for name, scores in baselines.items():
+        run.report(f"baseline {name}", summary(scores))
+    ours, all_, theirs = main["all"], every["all"], baselines["rootsift"]["all"]
+    met = ours["first"] >= 286 and not ours["wrong"]
+    run.report("full, real", summary(main), "first 286, wrong 0", met)
+    met = all_["found"] >= 355 and not all_["wrong"]
+    run.report("full, real, all", summary(every), "found 355, wrong 0", met)
+    for what, ratio, target in (
+        ("p50", theirs["p50_ms"] / ours["p50_ms"], 30),
+        ("p95", theirs["p95_ms"] / ours["p95_ms"], 5),
+        ("p50, all", theirs["p50_ms"] / all_["p50_ms"], 4),
+    ):
+        run.report(
+            f"{what}, against rootsift", f"{ratio:.1f}x lower", f"{target}x", ratio >= target
+        )
+    allowed = 1.5 * decoding + ours["p50_ms"]
+    figure = f"p50 {phone:.1f} ms; decoding at one eighth takes {decoding:.1f} ms"
+    run.report("12-megapixel photos", figure, f"{allowed:.1f} ms", phone <= allowed)
+
+
+def _phone_photos(run, server):
+    """Median milliseconds to recognize real photos enlarged to 12 megapixels, and to decode them."""
+    times = []
+    for number, row in enumerate(rows(run.work.suite("real"))[::12]):
+        small = decode_image(Path(row["image"]))
+        zoom = np.sqrt(12e6 / small[..., 0].size)
+        large = cv2.resize(small, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+        # A sensor's grain gives it the size of a real file, about 3 MB.
+        grain = np.random.default_rng(number).integers(0, 12, large.shape[:2], np.uint8)
+        photo = encode_jpeg(cv2.add(large, cv2.merge([grain] * 3)), 92)
+        start = time.perf_counter()
+        server.recognize(photo)
+        middle = time.perf_counter()
+        with PIL.Image.open(io.BytesIO(photo)) as image:
+            image.draft("L", (image.width // 8, image.height // 8))
+            image.load()
+        times.append((middle - start, time.perf_counter() - middle))
+    return 1000 * np.median(times, axis=0)
+
+
+def accuracy(run):
+    with run.serving(run.work.data("half")) as server:
+        for find in ("main", "all"):
+            scores = run.score(server, "half", find=find)
+            run.report(
+                f"half, real, {find}", summary(scores), "wrong 0", not scores["all"]["wrong"]
+            )
+    with run.serving(run.work.data("full")) as server:
+        for seed in run.seeds:
+            groups = run.score(server, "full", "strained", seed=seed)
+            total, firsts = groups.pop("all"), {name: g["first"] for name, g in groups.items()}
+            met = total["first"] >= 333 and min(firsts.values()) >= 43 and not total["wrong"]
+            figure = f"first {total['first']}/350, wrong {total['wrong']}, {firsts}"
+            run.report(f"full, strained, seed {seed}", figure, "333, 43 a group, wrong 0", met)
+
+
+def confidence(run):
+    """How often a painting that was located with some confidence was really there."""
+    given, right = Counter(), Counter()
+    for catalogue, suite in (
+        ("full", "real"),
+        ("full", "strained"),
+        ("half", "strained"),
+        ("large", "real"),
+    ):
+        with open_store(run.work.data(catalogue)) as store:
+            recognizer = Recognizer(load_collection(store))
+        for row in rows(run.work.suite(suite)):
+            result = recognizer.recognize(row["image"], "all")
+            near = [s.evidence for s in result.suggestions if s.reason == "near_miss"]
+            for match in (*result.matches, *near):
+                if match.painting.id in row["may_show"].split():
+                    continue
+                band = max(floor for floor in BANDS if floor <= match.confidence)
+                given[band] += 1
+                right[band] += match.painting.id in row["expected"].split()
+    for band in sorted(given):
+        met = right[band] >= band * given[band]
+        run.report(f"confidence from {band}", f"{right[band]} right of {given[band]}", band, met)
