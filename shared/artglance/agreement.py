@@ -57,6 +57,11 @@ class Votes:
             features.frames.take(kept // k, axis=0),
         )
 
+    @classmethod
+    def none(cls) -> Votes:
+        numbers, frames = np.empty(0, np.int64), np.empty((0, 3), np.complex64)
+        return cls(numbers, numbers, np.empty(0, np.float32), frames, frames)
+
     def __getitem__(self, which: Array) -> Votes:
         return Votes(*(array.take(which, axis=0) for array in vars(self).values()))
 
@@ -74,6 +79,8 @@ class Candidate:
     reference: int
     score: float
     votes: Votes
+    outline: Array | None = None
+    """(4, 2) corners of the work in the photo, for a candidate found by its gist, not by votes."""
 
 
 class Shortlist:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from artglance import descriptor, geometry, looks, plain, verdict, vocabulary
-from artglance.agreement import Shortlist, Votes
+from artglance import descriptor, geometry, gist, looks, plain, verdict, vocabulary
+from artglance.agreement import Candidate, Shortlist, Votes
 from artglance.arrays import Array
 from artglance.extraction import extract_reference
 from artglance.features import Features
@@ -23,12 +23,11 @@ from artglance.scope import Scope
 _GLANCE = (132, 140)
 _WHOLE = (248, 420)
 _REGION = (132, 170)
-_LAST = {"main": (300, 500), "all": (400, 900)}
+_LAST = {"main": (320, 560), "all": (400, 900)}
 # For each feature: neighbours that get a vote, top words searched, and words searched.
 _QUICK_SEARCH, _SEARCH = (3, 3, 4), (5, 4, 8)
-_OUTLINES, _LAYOUTS = 12, 3
+_OUTLINES, _LAYOUTS, _GISTS = 12, 2, 3  # the largest outlines used at all, and in those ways
 _REGIONS = {"main": 2, "all": 5}
-_LONG_SHOT = 0.6  # of the usual least score, down to which candidates are tried at the end
 
 
 def locate(
@@ -48,7 +47,7 @@ def locate(
         earlier = shortlist
     with watch("verify"):
         if not inquiry.settled:
-            inquiry.check(shortlist.candidates(_LONG_SHOT * options.min_score))
+            inquiry.check(_by_gist(inquiry))
         return inquiry.matches() + plain.plain_matches(photo, scope, _unexplained(inquiry))
 
 
@@ -71,6 +70,16 @@ def _looks(inquiry: Inquiry, find: Find) -> Iterator[Features]:
             break
 
     yield looks.at_whole(photo, *_LAST[find], even=True)
+
+
+def _by_gist(inquiry: Inquiry) -> Iterator[Candidate]:
+    if outlines := _unexplained(inquiry)[:_GISTS]:
+        gists, corners = gist.gists_within(inquiry.photo, outlines)
+        tried = set()
+        for distance, number, asked in inquiry.scope.nearest_gists(gists):
+            if distance < gist.NEAR and number not in tried:
+                tried.add(number)
+                yield Candidate(number, gist.NEAR - distance, Votes.none(), corners[asked])
 
 
 def _unexplained(inquiry: Inquiry) -> list[Array]:

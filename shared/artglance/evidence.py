@@ -2,8 +2,8 @@
 
 Plain correlation is easily fooled: any frame, mat or horizon correlates with any other, because an
 edge only has to agree across itself. So each small window counts by how well its gradients agree
-in their *weakest* direction, which is nothing for an edge and much for shared detail. Windows that
-disagree count as zero, not against, so that glare and people in front cost only what they hide.
+in their *weakest* direction, which is nothing for an edge and much for shared detail. Unrelated
+windows count as zero, so that glare and people in front cost only what they hide.
 """
 
 from __future__ import annotations
@@ -14,18 +14,23 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from artglance import images
 from artglance.arrays import Array, Image
 from artglance.overlay import Overlay
 
 _ENOUGH_TO_NAME = 1.5  # unrelated pictures stay under about 1; lower names more, some wrongly
+_SCANT = 3  # the detail under which other kinds of agreement are worth measuring
 _WINDOW = 9
 _CHANCE = 0.15  # the agreement that a window must pass to count at all
 _NOISE = 0.5  # grey levels of gradient that mean nothing
 _RING = 0.22  # of each side, which could be a frame that was not noticed
-_ALL_OVER = (0.5, 0.8)  # the correlations between which a picture comes to agree everywhere
-_RULED = (0.4, 0.75)  # shares of slanting gradients, where 1 is as many as chance gives
 _WHITE = 245
-_STRIPE = 40  # pixels of stripes that are worth one of detail
+_STRIPE = 40  # pixels across stripes that are worth one of detail
+# Each pair is where something starts to count, and where it counts in full.
+_SLANTING = (0.5, 0.8)  # a window's slanting gradients, where 1 is as many as chance gives
+_EDGES = (0.5, 0.8)  # the correlation of all gradients
+_TONES = (0.7, 0.9)  # the correlation of broad light and dark
+_THROUGHOUT, _THROUGHOUT_GAIN = (0.15, 0.4), 0.7  # the correlation in the typical window
 
 
 @dataclass(frozen=True)
@@ -45,47 +50,28 @@ def confidence(detail: float) -> float:
 def weigh(overlay: Overlay) -> Evidence:
     (a, b), (c, d) = _gradients(overlay.known), _gradients(overlay.seen)
     products = cv2.merge([a * c, b * d, a * d + b * c, a * a + b * b + c * c + d * d])
-    products = cv2.copyTo(products, overlay.inside)
-    xx, yy, xy, energy = cv2.split(
-        cv2.blur(products, (_WINDOW, _WINDOW), borderType=cv2.BORDER_CONSTANT)
-    )
-    agreement = xx + yy
-    # Twice the smaller eigenvalue of the windows' cross structure tensor, over their mean energy.
-    weakest = (np.abs(agreement) - cv2.magnitude(xx - yy, xy)) / (energy / 2 + 0.02)
+    xx, yy, xy, energy = cv2.split(_windowed(cv2.copyTo(products, overlay.inside)))
+    agreement, scale = xx + yy, energy / 2 + 0.02
+    correlation = 2 * cv2.sumElems(agreement)[0] / (cv2.sumElems(energy)[0] + 1)
+    # Twice the smaller eigenvalue of each window's cross structure tensor, over its mean energy.
+    weakest = (np.abs(agreement) - cv2.magnitude(xx - yy, xy)) / scale
     # Chance turns a pattern's contrast over as often as not, so windows that do cancel the others.
     detail = np.copysign(np.maximum(weakest - _CHANCE, 0), agreement)
-    correlation = 2 * cv2.sumElems(agreement)[0] / (cv2.sumElems(energy)[0] + 1)
-    if (trust := _ramp(correlation, _ALL_OVER)) < 1:
-        detail *= np.maximum(_irregularity(a, b), trust)
+
+    # Mats, grids and colour charts share square corners with one another. Those count only as far
+    # as the whole picture agrees, in its edges and in its tones.
+    edges, tones = float(_ramp(correlation, _EDGES)), 1.0
+    if edges < 1:
+        tones = float(_ramp(_tone_correlation(overlay), _TONES)) if edges else 1
+        detail *= np.maximum(_ramp(_slanting(a, b), _SLANTING), edges * tones)
     total = max(_within_frame(detail, overlay), 0) / 100
-    if correlation > 0.65 and total < 3 and (agreement > 0.3 * energy + 0.01).mean() > 0.55:
-        total = max(total, _stripes(a, c), _stripes(b.T, d.T))
+    if total < _SCANT and correlation > _THROUGHOUT[0]:
+        # Faint agreement throughout, as in a blurred photo, says more than a shared motif does.
+        local = (agreement / scale)[::2, ::2]
+        total *= 1 + _THROUGHOUT_GAIN * tones * float(_ramp(np.median(local), _THROUGHOUT))
+        if edges == 1 and (local > 0.6).mean() > 0.55:
+            total = max(total, _stripes(a, c), _stripes(b.T, d.T))
     return Evidence(total, correlation)
-
-
-def _irregularity(x: Array, y: Array) -> Array:
-    """By window, from 1 down to 0 where all lines are level or upright.
-
-    Mats, grids and colour charts share such corners with one another, so they count only when the
-    whole picture agrees.
-    """
-    x, y = x * x, y * y
-    slanted, every = (cv2.blur(part, (_WINDOW, _WINDOW)) for part in (x * y, np.square(x + y)))
-    return _ramp(8 * slanted / (every + 1e-4), _RULED)
-
-
-def _ramp(value: Array | float, ends: tuple[float, float]) -> Array:
-    return np.asarray((value - ends[0]) / (ends[1] - ends[0]), np.float32).clip(0, 1)
-
-
-def _stripes(known: Array, seen: Array) -> float:
-    """What upright stripes are worth: as a bar code is, if they agree at one place only."""
-    known, seen = known.mean(axis=0), seen.mean(axis=0)
-    shifted = np.correlate(known, seen, "same")
-    middle = len(known) // 2
-    elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max()
-    unique = shifted[middle] > max(1.6 * elsewhere, 0.025 * len(known))
-    return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
 
 
 def _gradients(grey: Image) -> tuple[Array, Array]:
@@ -99,6 +85,36 @@ def _gradients(grey: Image) -> tuple[Array, Array]:
     return x / size, y / size
 
 
+def _windowed(values: Array) -> Array:
+    return np.asarray(cv2.blur(values, (_WINDOW, _WINDOW), borderType=cv2.BORDER_CONSTANT))
+
+
+def _ramp(value: Array | float, ends: tuple[float, float]) -> Array:
+    return np.asarray((value - ends[0]) / (ends[1] - ends[0]), np.float32).clip(0, 1)
+
+
+def _slanting(x: Array, y: Array) -> Array:
+    """By window: 0 where all lines are level or upright, and 1 where they run every way."""
+    x, y = x * x, y * y
+    share: Array = 8 * _windowed(x * y) / (_windowed(np.square(x + y)) + 1e-4)
+    return share
+
+
+def _tone_correlation(overlay: Overlay) -> float:
+    known, seen = (images.resize(grey, 8, 8) for grey in (overlay.known, overlay.seen))
+    return float(cv2.matchTemplate(known, seen, cv2.TM_CCOEFF_NORMED)[0, 0])
+
+
+def _stripes(known: Array, seen: Array) -> float:
+    """What upright stripes are worth: as a bar code is, if they agree at one place only."""
+    known, seen = known.mean(axis=0), seen.mean(axis=0)
+    shifted = np.correlate(known, seen, "same")
+    middle = len(known) // 2
+    elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max(initial=0)
+    unique = shifted[middle] > max(1.6 * elsewhere, 0.025 * len(known))
+    return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
+
+
 def _within_frame(detail: Array, overlay: Overlay) -> float:
     """The total, or only the centre's if agreement rings a centre that is something else.
 
@@ -109,7 +125,7 @@ def _within_frame(detail: Array, overlay: Overlay) -> float:
     top, left = (round(_RING * side) for side in detail.shape)
     centre = np.s_[top:-top, left:-left]
     inner = float(detail[centre].sum())
-    if inner > 0.08 * total:
+    if inner > 0.08 * total or total < 100 * _CHANCE:
         return total
     sides = detail[:top], detail[-top:], detail[:, :left], detail[:, -left:]
     middles = [side[:, left:-left] for side in sides[:2]] + [side[top:-top] for side in sides[2:]]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from artglance import features, geometry, images, layout, plain
+from artglance import features, geometry, gist, images, layout, plain
 from artglance.arrays import Array, Image
 from artglance.features import Features
 from artglance.framing import without_carving, work_within
@@ -40,8 +42,13 @@ def extract_reference(image: Image) -> Reference:
         parts += [_view(whole, bounds, 100 + 100 * surround, 1, spared), _layout(whole, bounds)]
     coloured = images.resize(image[top:bottom, left:right], *size)
     picture = without_carving(images.to_grey(coloured), coloured)
-    tint = plain.tint_of(coloured) if plain.is_plain(picture) else None
-    return Reference.of(Features.join(parts), bounds, _jpeg(picture), tint)
+    reference = Reference.of(Features.join(parts), bounds)
+    return replace(
+        reference,
+        picture=np.frombuffer(_jpeg(picture), np.uint8),
+        tint=plain.tint_of(coloured) if plain.is_plain(picture) else reference.tint,
+        gist=gist.gist_of(picture),
+    )
 
 
 def _view(grey: Image, box: Array, side: float, squeeze: float, count: int) -> Features:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from artglance import geometry
-from artglance.agreement import Votes
+from artglance.agreement import Candidate, Votes
 from artglance.arrays import Array
 
 _TIPS = np.array([[1, 1, 1], [0, 3, 0], [0, 0, 3]], np.complex64)
@@ -20,6 +20,18 @@ _SNAP = 0.06  # of an outline's size, by which votes may miss it
 def points(positions: Array) -> Array:
     """Complex positions as (n, 2) float32."""
     return np.ascontiguousarray(positions).view(np.float32).reshape(-1, 2)
+
+
+def for_candidate(
+    candidate: Candidate, boxes: Sequence[Array], outlines: Sequence[Array]
+) -> Iterator[Array]:
+    """`boxes` are the corners of its picture and of its whole image; `outlines` the photo's."""
+    if candidate.outline is not None:
+        yield cv2.getPerspectiveTransform(boxes[0], candidate.outline)
+        return
+    yield from_votes(candidate.votes)
+    if outlines and (snapped := from_outlines(candidate.votes, boxes, outlines)) is not None:
+        yield snapped
 
 
 def from_votes(votes: Votes) -> Array:

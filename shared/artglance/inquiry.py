@@ -77,6 +77,8 @@ class Inquiry:
 
     def _is_due(self, candidate: Candidate) -> bool:
         number, votes = candidate.reference, candidate.votes
+        if candidate.outline is not None:
+            return number not in self._sure
         if number in self._sure or candidate.score < _RETRY_GAIN * self._tried.get(number, 0):
             return False
         stronger = [s.match.outline for s in self._sure.values() if candidate.score < s.rival_score]
@@ -86,7 +88,8 @@ class Inquiry:
     def _admit(self, candidate: Candidate) -> bool:
         """Verify a candidate, record the outcome, and say whether it can be named."""
         number = candidate.reference
-        self._tried[number] = candidate.score
+        if candidate.outline is None:
+            self._tried[number] = candidate.score
         finding = self._verify(candidate)
         if not finding or (
             finding.detail < self.options.near_detail and finding.correlation < _CLEAR
@@ -104,18 +107,18 @@ class Inquiry:
         return True
 
     def _verify(self, candidate: Candidate) -> Finding | None:
-        reference, votes = self.scope.reference(candidate.reference), candidate.votes
-        picture, enough = reference.pixels(), self.options.ample_detail
-        persist = candidate.score > _WEIGHTY
-        findings = [verify(self.photo, picture, guesses.from_votes(votes), enough, persist)]
-        if self.outlines and not (findings[0] and findings[0].detail > enough):
-            boxes = reference.corners, geometry.corners(*picture.shape[::-1])
-            if (guess := guesses.from_outlines(votes, boxes, self.outlines)) is not None:
-                findings.append(verify(self.photo, picture, guess, enough))
-        whole = (
-            f for f in findings if f and geometry.is_plausible(f.homography, reference.corners)
-        )
-        return max(whole, key=lambda finding: finding.detail, default=None)
+        reference = self.scope.reference(candidate.reference)
+        picture, enough, best = reference.pixels(), self.options.ample_detail, None
+        persist = bool(candidate.votes.weights.sum() > _WEIGHTY)
+        boxes = geometry.corners(*picture.shape[::-1]), reference.corners
+        for guess in guesses.for_candidate(candidate, boxes, self.outlines):
+            finding = verify(self.photo, picture, guess, enough, persist)
+            persist = False
+            if finding and geometry.is_plausible(finding.homography, reference.corners):
+                best = finding if not best or finding.detail > best.detail else best
+                if best.detail > enough:
+                    break
+        return best
 
     def _match(self, candidate: Candidate, finding: Finding) -> Match:
         number, votes = candidate.reference, candidate.votes

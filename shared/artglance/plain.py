@@ -30,7 +30,7 @@ def is_plain(grey: Image) -> bool:
 
 def tint_of(image: Image) -> Array:
     """The (3,) RGB of the middle of an RGB or grey image."""
-    return np.broadcast_to(images.resize(image, _SIDE, _SIDE)[_INNER].mean(axis=(0, 1)), 3)
+    return np.full(3, images.resize(image, _SIDE, _SIDE)[_INNER].mean(axis=(0, 1)), np.float32)
 
 
 def plain_matches(photo: Photo, scope: Scope, outlines: Sequence[Array]) -> list[Match]:

@@ -28,18 +28,15 @@ class Reference:
     """(4,) float32 left, top, right and bottom of the whole image, frame included, in the same."""
     tint: Array
     """(3,) float32 RGB of a work that is one plain colour; -1 for any other."""
+    gist: Array
+    """(256,) uint8 code of the whole work; see gist.py. Empty if the method needs none."""
 
     @classmethod
-    def of(
-        cls, features: Features, bounds: Array, jpeg: bytes = b"", tint: Array | None = None
-    ) -> Reference:
-        return cls(
-            features.codes,
-            packing.pack(features.frames),
-            np.frombuffer(jpeg, np.uint8),
-            bounds.astype(np.float32),
-            np.full(3, -1 if tint is None else tint, np.float32),
-        )
+    def of(cls, features: Features, bounds: Array) -> Reference:
+        """With no picture, tint or gist."""
+        frames, none = packing.pack(features.frames), np.empty(0, np.uint8)
+        tint = np.full(3, -1, np.float32)
+        return cls(features.codes, frames, none, bounds.astype(np.float32), tint, none)
 
     @property
     def features(self) -> Features:
@@ -64,5 +61,5 @@ class Reference:
     def from_bytes(cls, data: bytes) -> Reference:
         arrays = arrayfile.unpack(data, "reference", FORMAT)[1]
         layout = {"codes": "uint8 n b", "frames": "uint8 n 5", "picture": "uint8 p"}
-        layout |= {"bounds": "float32 4", "tint": "float32 3"}
+        layout |= {"bounds": "float32 4", "tint": "float32 3", "gist": "uint8 g"}
         return cls(**arrayfile.expect(arrays, "reference", layout))

@@ -82,6 +82,15 @@ class Scope:
                 _painting_numbers[segment] = np.fromiter(owners, np.int64)
         return np.concatenate([_painting_numbers[segment] for segment in self.segments])
 
+    def nearest_gists(self, gists: Array) -> list[tuple[int, int, int]]:
+        """For each gist's nearest few references: the distance, the reference and the gist."""
+        found = []
+        for segment, live, first in zip(self.segments, self.live, self.firsts, strict=False):
+            distances, rows = hamming.nearest(gists, segment.gists, min(3, len(segment)))
+            asked, rank = np.nonzero(live[rows])
+            found += np.array([distances[asked, rank], rows[asked, rank] + first, asked]).T.tolist()
+        return sorted(map(tuple, found))
+
     def neighbours(self, codes: Array, k: int, top_probes: int, probes: int) -> Neighbours:
         vocabulary = self.segments[0].vocabulary
         tops = vocabulary.nearest_tops(codes, top_probes)

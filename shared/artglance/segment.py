@@ -24,6 +24,7 @@ _LAYOUT = {
     "picture_starts": "int64 edges",
     "bounds": "float32 r 4",
     "tints": "float32 r 3",
+    "gists": "uint8 r g",
 }
 
 
@@ -42,6 +43,7 @@ class Segment:
     picture_starts: Array
     bounds: Array
     tints: Array
+    gists: Array
     saved_index: Array | None = field(default=None, repr=False)
 
     @classmethod
@@ -65,6 +67,7 @@ class Segment:
             starts_of([len(reference.picture) for reference in values]),
             np.stack([reference.bounds for reference in values]),
             np.stack([reference.tint for reference in values]),
+            np.stack([reference.gist for reference in values]),
         )
 
     @classmethod
@@ -89,7 +92,12 @@ class Segment:
         span = self.span(row)
         picture = self.pictures[self.picture_starts[row] : self.picture_starts[row + 1]]
         return Reference(
-            self.codes[span], self.frames[span], picture, self.bounds[row], self.tints[row]
+            self.codes[span],
+            self.frames[span],
+            picture,
+            self.bounds[row],
+            self.tints[row],
+            self.gists[row],
         )
 
     @property

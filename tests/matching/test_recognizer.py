@@ -145,6 +145,15 @@ def test_narrow_and_striped_works():
     assert named(collection, view(others).photo) == []
 
 
+@pytest.mark.parametrize("cells", [8, 20])
+def test_colour_charts_on_one_grid_are_not_confused(cells):
+    colours = np.random.default_rng(1).integers(0, 256, (6, cells, cells, 3), np.uint8)
+    ours, *others = (cv2.resize(c, (640, 480), interpolation=cv2.INTER_NEAREST) for c in colours)
+    collection = gallery().add(Painting("chart"), ours)
+    assert named(collection, view(ours, yaw=10).photo) == ["chart"]
+    assert [named(collection, view(other, yaw=10).photo) for other in others] == [[]] * 5
+
+
 def test_monochromes_are_only_ever_suggested():
     blue, red = (
         np.full((400, 300, 3), colour, np.uint8) for colour in ((20, 40, 160), (170, 30, 30))
