@@ -51,7 +51,7 @@ def speed(run):
 
 
 def _phone_photos(run, server):
-    """Median milliseconds to recognize real photos enlarged to 12 megapixels, and to decode them."""
+    """Median milliseconds to recognize real photos enlarged to 12 megapixels, and to decode."""
     times = []
     for number, row in enumerate(rows(run.work.suite("real"))[::12]):
         small = decode_image(Path(row["image"]))

@@ -8,6 +8,7 @@ from time import perf_counter
 
 import cv2
 import numpy as np
+from PIL.JpegImagePlugin import JpegImageFile
 
 from artglance import geometry, images
 from artglance.arrays import Array, Image
@@ -39,7 +40,7 @@ class Photo:
     def _decode(self, source: bytes | Path, level: int | None) -> None:
         with images.open_image(source, self._max_pixels) as file, images.decoding():
             width, height = file.size
-            if file.format in ("JPEG", "MPO"):
+            if isinstance(file, JpegImageFile):
                 if level is None:
                     level = max(0, int(math.log2(math.sqrt(width * height) / _FIRST_SIDE)))
                 level = min(level, 3)

@@ -12,6 +12,7 @@ import numpy as np
 
 from artglance import hamming, packing
 from artglance.arrays import Array, starts_of
+from artglance.errors import FormatError
 from artglance.painting import Painting
 from artglance.reference import Reference
 from artglance.segment import Segment
@@ -86,6 +87,8 @@ class Scope:
         """For each gist's nearest few references: the distance, the reference and the gist."""
         found = []
         for segment, live, first in zip(self.segments, self.live, self.firsts, strict=False):
+            if segment.gists.shape[1] != gists.shape[1]:
+                raise FormatError("The collection is damaged: its gists are not its method's.")
             distances, rows = hamming.nearest(gists, segment.gists, min(3, len(segment)))
             asked, rank = np.nonzero(live[rows])
             found += np.array([distances[asked, rank], rows[asked, rank] + first, asked]).T.tolist()
