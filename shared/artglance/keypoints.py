@@ -120,12 +120,14 @@ def _responses(levels: Array) -> Array:
 
 def _peaks(responses: Array, layout: _Layout) -> Array:
     """Flat indices of the responses that beat their neighbours in space and in scale."""
-    middle = responses[1:-1]
-    highest = cv2.dilate(middle.reshape(-1, middle.shape[2]), _NEIGHBOURS).reshape(middle.shape)
-    for rival in (responses[2:], responses[:-2], _NOISE_FLOOR):
-        np.maximum(highest, rival, out=highest)
-    peaks: Array = np.flatnonzero((middle >= highest) & layout.inside) + responses[0].size
-    return peaks
+    found = []
+    for level in range(1, len(responses) - 1):
+        highest = cv2.dilate(responses[level], _NEIGHBOURS)
+        for rival in (responses[level - 1], responses[level + 1], _NOISE_FLOOR):
+            np.maximum(highest, rival, out=highest)
+        peaks = np.flatnonzero((responses[level] >= highest) & layout.inside)
+        found.append(peaks + level * highest.size)
+    return np.concatenate(found)
 
 
 def detect(grey: Image, count: int) -> Keypoints:

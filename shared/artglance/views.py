@@ -83,7 +83,7 @@ def simulate(
     outline = _outline(width, height, conditions, size)
     homography = cv2.getPerspectiveTransform(geometry.corners(width, height), outline)
     if wall is None:
-        tint = rng.uniform(110, 210) + rng.uniform(-15, 15, (1, 1, 3))
+        tint = rng.uniform(110, 210) + rng.uniform(-15, 15, 3) + np.zeros((8, 8, 1))
         wall = tint.astype(np.uint8) if picture.ndim == 3 else to_grey(tint.astype(np.uint8))
     photo = cv2.resize(wall, size)
 
