@@ -5,7 +5,7 @@
 Keypoints that the detector finds again in a simulated photo make matching pairs. A small network
 learns to give a pair near codes and everything else in the batch far ones (the InfoNCE loss),
 through a tanh that hardens into the sign. New weights change every code: raise the method's
-version in methods.py with them.
+version in cascade.py with them.
 """
 
 from __future__ import annotations

@@ -25,6 +25,7 @@ def imports(run):
 PARTS = {
     "speed": targets.speed,
     "accuracy": targets.accuracy,
+    "rooms": targets.rooms,
     "confidence": targets.confidence,
     "imports": imports,
     "scale": lambda run: scale.scale(run, ("half", "full", "large")),

@@ -86,6 +86,24 @@ def accuracy(run):
             run.report(f"full, strained, seed {seed}", figure, "333, 43 a group, wrong 0", met)
 
 
+def rooms(run):
+    """Photos of the paintings that have a room, searched for in that room alone."""
+    for catalogue in ("full", "large"):
+        recognizer = _recognizer(run, catalogue)
+        paintings, named, asked = recognizer.collection.paintings, 0, 0
+        for row in rows(run.work.suite("real")) + rows(run.work.suite("strained")):
+            main = row["main"].split()
+            if main and (room := paintings[main[0]].room):
+                matches = recognizer.recognize(row["image"], rooms=[room]).matches
+                asked, named = asked + 1, named + any(m.painting.id in main for m in matches)
+        run.report(f"{catalogue}, real and strained, by room", f"first {named}/{asked}")
+
+
+def _recognizer(run, catalogue):
+    with open_store(run.work.data(catalogue)) as store:
+        return Recognizer(load_collection(store))
+
+
 def confidence(run):
     """How often a painting that was located with some confidence was really there."""
     given, right = Counter(), Counter()
@@ -95,8 +113,7 @@ def confidence(run):
         ("half", "strained"),
         ("large", "real"),
     ):
-        with open_store(run.work.data(catalogue)) as store:
-            recognizer = Recognizer(load_collection(store))
+        recognizer = _recognizer(run, catalogue)
         for row in rows(run.work.suite(suite)):
             result = recognizer.recognize(row["image"], "all")
             near = [s.evidence for s in result.suggestions if s.reason == "near_miss"]

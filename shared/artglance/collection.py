@@ -29,6 +29,7 @@ from artglance.vocabulary import Vocabulary
 _MERGE_RATIO = 3  # a segment absorbs the next when at most this many times its size
 _LOOSE_SHARE = 0.1  # of references that may be gone or outside the first segment
 _LOOSE_MINIMUM = 32
+_FEW_WORDS = 16  # a difference too small to be worth retraining for
 _TRAINING_CODES = 10_000_000
 _SCOPES_KEPT = 128
 
@@ -148,18 +149,19 @@ class Collection:
     @property
     def needs_vocabulary(self) -> bool:
         """Whether the vocabulary is far from the size that suits the collection."""
-        wanted = self.method.vocabulary_size(sum(len(self._codes(key)) for key in self._owners))
-        return not len(self.vocabulary) / 8 <= wanted + 16 <= 2 * len(self.vocabulary) + 32
+        size, wanted = len(self.vocabulary), self.method.vocabulary_size(self._code_count())
+        return not size / 8 <= wanted + _FEW_WORDS <= 2 * (size + _FEW_WORDS)
 
-    def _codes(self, key: str) -> Array:
-        segment, row = self._row(key)
-        return segment.codes[segment.span(row)]
+    def _code_count(self) -> int:
+        pairs = zip(self.segments, self._live, strict=True)
+        return sum(int(np.diff(segment.starts)[live].sum()) for segment, live in pairs)
 
     def train_vocabulary(self) -> Vocabulary:
-        codes = [self._codes(key) for key in self._ordered_keys()]
-        if not (count := sum(map(len, codes))):
+        count = self._code_count()
+        keys = self._ordered_keys()[:: 1 + count // _TRAINING_CODES]
+        if not count:
             return Vocabulary.blank(self.method.code_bytes)
-        sample = np.concatenate(codes[:: 1 + count // _TRAINING_CODES])
+        sample = np.concatenate([self.reference(key).codes for key in keys])
         return self.method.train(sample, self.method.vocabulary_size(count))
 
     def _ordered_keys(self) -> list[str]:

@@ -1,9 +1,11 @@
+import hashlib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from artglance import Collection, Painting, arrayfile, cache
+from artglance import Collection, Painting, arrayfile, cache, descriptor
 from artglance.collection import Entry
 from artglance.errors import FormatError
 from artglance.reference import Reference
@@ -98,6 +100,12 @@ def test_references_and_vocabularies_survive_storage():
     assert Vocabulary.from_bytes(gallery().vocabulary.to_bytes()).id == gallery().vocabulary.id
     with pytest.raises(FormatError, match="not a vocabulary"):
         Vocabulary.from_bytes(stored)
+
+
+def test_new_weights_come_with_a_new_version():
+    """Stored codes are extracted again only if the version changes. Update both together."""
+    weights = hashlib.sha256(descriptor.PROJECTION.read_bytes()).hexdigest()[:12]
+    assert (Collection().method.version, weights) == (1, "387a281808e9")
 
 
 def test_a_newer_format_is_refused():
