@@ -94,8 +94,8 @@ class Kiosk:
         while (line := self._reader.readline()).strip():
             if line.lower().startswith(b"content-length:"):
                 length = int(line[15:])
-        matches = json.loads(self._reader.read(length)).get("matches", [])
-        return status, [match["painting"]["id"] for match in matches]
+        self.reply = json.loads(self._reader.read(length))
+        return status, [match["painting"]["id"] for match in self.reply.get("matches", [])]
 
 
 def together(*tasks):

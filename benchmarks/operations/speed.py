@@ -8,8 +8,6 @@ import time
 from statistics import median, quantiles
 
 from artglance import cache
-from artglance.recognizer import Recognizer
-from artglance_server.preparing import single_threaded
 from benchmarks.operations.fixtures import Kiosk, family, frame, milliseconds, together
 from tests.server.samples import picture
 from tests.serving import COMMAND, Server, environment
@@ -19,18 +17,16 @@ LARGE = 10_000
 
 def overhead(bench):
     """What the service adds to a recognition: HTTP, key, revision, counts, metrics and log."""
-    single_threaded()
-    data, photos = bench.catalogue(100), [frame(seed) for seed in range(40)]
-    recognize = Recognizer(cache.load(data / "cache")[0]).recognize
-    direct, served = [], []
-    with Server(data) as server, Kiosk(server) as kiosk:
+    photos, trips, rests = [frame(seed) for seed in range(40)], [], []
+    with Server(bench.catalogue(100)) as server, Kiosk(server) as kiosk:
         time.sleep(3.5)  # the keeper has started
-        for _ in range(7):
-            direct.append([milliseconds(recognize, photo) for photo in photos])
-            served.append([milliseconds(kiosk.ask, photo) for photo in photos])
-    direct, served = (median(map(median, zip(*runs, strict=True))) for runs in (direct, served))
-    bench.report("median in process", f"{direct:.2f} ms")
-    bench.report("median over HTTP", f"{served:.2f} ms, which is {served - direct:.2f} ms more")
+        for photo in photos * 6:
+            trips.append(milliseconds(kiosk.ask, photo))
+            rests.append(trips[-1] - sum(kiosk.reply["timings_ms"].values()))
+    bench.report("median round trip", f"{median(trips):.2f} ms")
+    bench.report(
+        "of which outside the stages of matching, client included", f"{median(rests):.2f} ms"
+    )
 
 
 def _throughput(server, photos, seconds):
