@@ -26,6 +26,7 @@ PARTS = {
     "speed": targets.speed,
     "accuracy": targets.accuracy,
     "rooms": targets.rooms,
+    "strangers": targets.strangers,
     "confidence": targets.confidence,
     "imports": imports,
     "scale": lambda run: scale.scale(run, ("half", "full", "large")),

@@ -12,6 +12,7 @@ import PIL.Image
 
 from artglance import Recognizer
 from artglance.images import decode_image, encode_jpeg
+from artglance.views import Conditions, simulate
 from artglance_server.commands import open_store
 from artglance_server.index import load_collection
 from benchmarks.gallery.measuring import summary
@@ -97,6 +98,19 @@ def rooms(run):
                 matches = recognizer.recognize(row["image"], rooms=[room]).matches
                 asked, named = asked + 1, named + any(m.painting.id in main for m in matches)
         run.report(f"{catalogue}, real and strained, by room", f"first {named}/{asked}")
+
+
+def strangers(run):
+    """Simulated photos of every fifth distractor, against `large` without it. Some have twins."""
+    paths = sorted((run.work.gallery / "distractors").iterdir())[::5]
+    away = [f"{path.stem}-{variant}" for path in paths for variant in range(4)]
+    recognizer = Recognizer(_recognizer(run, "large").collection.updated([], away))
+    rng, named = np.random.default_rng(1), []
+    for path in paths:
+        photo = simulate(decode_image(path), Conditions.random(rng, 0.3), rng).photo
+        for match in recognizer.recognize(photo).matches:
+            named.append(f"{path.stem} as {match.painting.id} ({match.confidence:.2f})")
+    run.report("unknown works that were named", f"{len(named)} of {len(paths)}: {', '.join(named)}")
 
 
 def _recognizer(run, catalogue):

@@ -24,13 +24,15 @@ _WINDOW = 9
 _CHANCE = 0.15  # the agreement that a window must pass to count at all
 _NOISE = 0.5  # grey levels of gradient that mean nothing
 _RING = 0.22  # of each side, which could be a frame that was not noticed
+_SPOT, _ONE_SPOT = 0.27, 0.75  # its side, as a share of the picture's, and the most it may count
 _WHITE = 245
 _STRIPE = 40  # pixels across stripes that are worth one of detail
 # Each pair is where something starts to count, and where it counts in full.
 _SLANTING = (0.5, 0.8)  # a window's slanting gradients, where 1 is as many as chance gives
 _EDGES = (0.5, 0.8)  # the correlation of all gradients
+_IN_VIEW = (0.75, 0.95)  # the share of the picture that the photo shows
 _TONES = (0.7, 0.9)  # the correlation of broad light and dark
-_THROUGHOUT, _THROUGHOUT_GAIN = (0.15, 0.4), 0.7  # the correlation in the typical window
+_THROUGHOUT, _THROUGHOUT_GAIN = (0.15, 0.4), 0.85  # the correlation in the typical window
 
 
 @dataclass(frozen=True)
@@ -59,16 +61,18 @@ def weigh(overlay: Overlay) -> Evidence:
     detail = np.copysign(np.maximum(weakest - _CHANCE, 0), agreement)
 
     # Mats, grids and colour charts share square corners with one another. Those count only as far
-    # as the whole picture agrees, in its edges and in its tones.
-    edges, tones = float(_ramp(correlation, _EDGES)), 1.0
+    # as the whole picture is in view and agrees, in its edges and in its tones.
+    edges, whole = float(_ramp(correlation, _EDGES)), float(_ramp(overlay.share, _IN_VIEW))
     if edges < 1:
-        tones = float(_ramp(_tone_correlation(overlay), _TONES)) if edges else 1
-        detail *= np.maximum(_ramp(_slanting(a, b), _SLANTING), edges * tones)
+        whole *= float(_ramp(_tone_correlation(overlay), _TONES)) if edges else 1
+        detail *= np.maximum(_ramp(_slanting(a, b), _SLANTING), edges * whole)
     total = max(_within_frame(detail, overlay), 0) / 100
+    if total > _ONE_SPOT and not edges:
+        total -= _excess_in_one_spot(detail, overlay.known)
     if total < _SCANT and correlation > _THROUGHOUT[0]:
         # Faint agreement throughout, as in a blurred photo, says more than a shared motif does.
         local = (agreement / scale)[::2, ::2]
-        total *= 1 + _THROUGHOUT_GAIN * tones * float(_ramp(np.median(local), _THROUGHOUT))
+        total *= 1 + _THROUGHOUT_GAIN * whole * float(_ramp(np.median(local), _THROUGHOUT))
         if edges == 1 and (local > 0.6).mean() > 0.55:
             total = max(total, _stripes(a, c), _stripes(b.T, d.T))
     return Evidence(total, correlation)
@@ -113,6 +117,23 @@ def _stripes(known: Array, seen: Array) -> float:
     elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max(initial=0)
     unique = shifted[middle] > max(1.6 * elsewhere, 0.025 * len(known))
     return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
+
+
+def _excess_in_one_spot(detail: Array, known: Image) -> float:
+    """What the best spot adds beyond a face's worth, unless the work is little but that spot.
+
+    Any two faces agree a little, and so do two impressions of one stamp.
+    """
+    side = round(_SPOT * math.sqrt(detail.size))
+
+    def by_spot(values: Array) -> Array:
+        edge = cv2.BORDER_CONSTANT
+        return np.asarray(cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=edge))
+
+    _, best, _, (x, y) = cv2.minMaxLoc(by_spot(detail))
+    corners = np.square(cv2.Sobel(known, cv2.CV_32F, 1, 1, ksize=5))
+    alone = by_spot(corners)[y, x] > 0.5 * corners.sum()
+    return 0 if alone else max(float(best) / 100 - _ONE_SPOT, 0)
 
 
 def _within_frame(detail: Array, overlay: Overlay) -> float:

@@ -30,6 +30,8 @@ class Overlay:
     seen: Image
     inside: Image
     """1 where both images have pixels of their own."""
+    share: float
+    """How much of the picture is in view."""
 
 
 def lay(photo: Photo, picture: Image, homography: Array, side: int) -> Overlay | None:
@@ -43,8 +45,10 @@ def lay(photo: Photo, picture: Image, homography: Array, side: int) -> Overlay |
         return None
     whole = shown > 0.995 * geometry.area(outline)
     left = top = 0
+    share = 1.0
     if not whole:
         part = geometry.project(np.linalg.inv(homography), part[:, 0]).clip(0)
+        share = abs(geometry.area(part)) / picture.size
         left, top, width, height = cv2.boundingRect(part)
         picture = picture[top : top + height, left : left + width]
     height, width = picture.shape
@@ -60,7 +64,7 @@ def lay(photo: Photo, picture: Image, homography: Array, side: int) -> Overlay |
         inside = cv2.erode(inside, _MARGIN, borderValue=0)
     window = geometry.scaling(*scale, left, top)
     seen = photo.view(homography @ window, *size)
-    return Overlay(homography, window, images.resize(picture, *size), seen, inside)
+    return Overlay(homography, window, images.resize(picture, *size), seen, inside, share)
 
 
 def nudged(overlay: Overlay) -> Array | None:

@@ -154,6 +154,18 @@ def test_colour_charts_on_one_grid_are_not_confused(cells):
     assert [named(collection, view(other, yaw=10).photo) for other in others] == [[]] * 5
 
 
+def test_a_dark_canvas_on_a_pale_wall_is_no_painted_square():
+    squares = np.full((640, 420, 3), 215, np.uint8)
+    squares[110:300, 170:360] = 20
+    cv2.fillPoly(
+        squares, [np.array([[110, 370], [240, 390], [220, 520], [90, 500]])], (190, 40, 30)
+    )
+    collection = gallery().add(Painting("squares"), squares)
+    assert named(collection, view(squares, yaw=15).photo) == ["squares"]
+    for seed in range(100, 104):
+        assert named(collection, view(picture(seed) // 8, seed, yaw=15, fill=0.6).photo) == []
+
+
 def test_monochromes_are_only_ever_suggested():
     blue, red = (
         np.full((400, 300, 3), colour, np.uint8) for colour in ((20, 40, 160), (170, 30, 30))
