@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
-from artglance import geometry, images
+from artglance import descriptor, geometry, images
 from artglance_server.commands import print_table
 from artglance_server.lab import Picture, evolution, fitness, trials
 from artglance_server.lab.categories import Classifier
@@ -23,9 +25,10 @@ from artglance_server.lab.lineup import Lineup
 from artglance_server.lab.operators import Operator
 from artglance_server.preparing import single_threaded
 from artglance_server.quality.labels import read_labels
+from tests.conftest import DATA
 from tests.serving import Server, artglance
+from training import projection
 
-DATA = Path(os.environ.get("ARTGLANCE_TEST_DATA", Path(__file__).resolve().parents[2] / "shared"))
 OXFORD_KEYPOINTS = 1000
 
 
@@ -102,6 +105,28 @@ def evolve(options):
     print_table(["", "pairs", *weightings, "evolved over plain"], rows)
 
 
+def retrained(options):
+    """The default beside the evolved operator, given a projection of its own."""
+    lineup, real = gallery(options)
+    strained = trials.labelled(read_labels(options.suites / "strained.csv", set(lineup.owners)))
+
+    def report(name):
+        ranker = lineup.builders[name]()
+        for suite, photos in (("real", real), ("strained", strained)):
+            print(suite, *trials.score(name, ranker, lineup.owners, photos).cells()[:4], flush=True)
+
+    report("default")
+    weights = options.operator.with_suffix(".arrays")
+    if not weights.exists():
+        weighted = partial(descriptor.histograms, weighting=Operator.load(options.operator))
+        arguments = ["projection", str(DATA / "gallery/distractors"), "--out", str(weights)]
+        with patch.object(descriptor, "histograms", weighted), patch("sys.argv", arguments):
+            projection.main()
+    descriptor.PROJECTION = weights
+    descriptor._layers.cache_clear()
+    report("evolved")
+
+
 def caltech(options):
     """Train on 15 pictures a class, and test on the 8 others."""
     start = time.process_time()
@@ -125,13 +150,13 @@ def style(options):
     )
 
 
-PARTS = {part.__name__: part for part in (orb, compare, evolve, caltech, style)}
+PARTS = {part.__name__: part for part in (orb, compare, evolve, retrained, caltech, style)}
 
 
 def parse(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=PARTS)
-    parser.add_argument("--suites", type=Path, help="orb, compare: made by gallery/suites.py")
+    parser.add_argument("--suites", type=Path, help="made by gallery/suites.py")
     parser.add_argument("--only", nargs="+", default=[], help="compare: these methods")
     parser.add_argument("--every", type=int, default=1, help="compare: every Nth photo")
     parser.add_argument("--generations", type=int, default=40)
@@ -142,7 +167,7 @@ def parse(arguments=None):
         help="evolve makes it; compare tries it",
     )
     options = parser.parse_args(arguments)
-    if options.part in ("orb", "compare") and not options.suites:
+    if options.part in ("orb", "compare", "retrained") and not options.suites:
         parser.error(f"{options.part} needs --suites")
     return options
 

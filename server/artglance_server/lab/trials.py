@@ -9,6 +9,7 @@ from time import perf_counter
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from artglance import views
 from artglance.errors import ImageError
@@ -106,7 +107,11 @@ def draw(scores: Sequence[Score], path: Path) -> None:
         marker = "osD^vP"[number % 6]
         axes.plot(each.total_ms, 100 * each.recall_at_1, marker, markersize=9, label=label)
     axes.set(xscale="log", xlabel="Median milliseconds a photo", ylabel="Recall at 1 (%)")
+    times = [each.total_ms for each in scores]
+    axes.set(xlim=(min(times) / 2, max(times) * 2), ylim=(None, 102))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False)
     figure.savefig(path, dpi=130)
