@@ -26,10 +26,12 @@ class Run:
 
     @contextmanager
     def serving(self, data):
-        """One worker on one core, with default settings but for background ratings."""
+        """One worker on one core, with default settings."""
         core = str(max(os.sched_getaffinity(0)))
         start = time.perf_counter()
-        with Server(data, prefix=("taskset", "-c", core)) as server:
+        with Server(
+            data, env={"ARTGLANCE_CHORES": "true"}, prefix=("taskset", "-c", core)
+        ) as server:
             server.ready_seconds = time.perf_counter() - start
             yield server
 

@@ -33,8 +33,7 @@ def scale(run, names=tuple(SIZES)):
 def _measure(run, name):
     with run.serving(run.work.data(name)) as server:
         scores = run.score(server, name)
-        family = [process := psutil.Process(server.process.pid), *process.children(True)]
-        resident = max(each.memory_info().rss for each in family)
+        resident = psutil.Process(server.process.pid).memory_info().rss
         extra = {"summary": summary(scores), "ready": server.ready_seconds, "resident": resident}
         return scores["all"] | extra
 
