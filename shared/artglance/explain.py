@@ -41,11 +41,11 @@ def explain(photo: Photo, result: Result, reference: Image | None) -> Image:
             cv2.polylines(canvas, [ends], False, _LINK, 1, cv2.LINE_AA)
             for end in ends.tolist():
                 cv2.circle(canvas, end, 3, _LINK, -1, cv2.LINE_AA)
-    left = canvas[:, : panels[0].shape[1]].copy()
+    left = canvas[: panels[0].shape[0], : panels[0].shape[1]].copy()
     unsure = [(s.evidence, _UNSURE) for s in result.suggestions if s.evidence]
     for each, colour in unsure + [(each, _SURE) for each in result.matches]:
         cv2.polylines(left, [_pixels(each.outline * zoom)], True, colour, 3, cv2.LINE_AA)
-    canvas[:, : left.shape[1]] = left
+    canvas[: left.shape[0], : left.shape[1]] = left
     place = (_MARGIN, len(canvas) - _MARGIN)
     cv2.putText(canvas, _caption(result), place, 0, 0.6, (255, 255, 255), 1, cv2.LINE_AA)
     return canvas

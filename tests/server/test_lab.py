@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from artglance.errors import ArtglanceError
-from artglance_server.__main__ import build
+from artglance_server.cli import build
 from artglance_server.lab import evolution, hmax
 from artglance_server.lab.categories import usable_examples
 from artglance_server.lab.labelling import Field

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from artglance.errors import ArtglanceError
-from artglance_server.__main__ import build
+from artglance_server.cli import build
 from artglance_server.importing import fetching
 from artglance_server.settings import Settings
 from artglance_server.store import Store
