@@ -20,7 +20,7 @@ from artglance.results import Match, Stopwatch
 from artglance.scope import Scope
 
 # Each look's side and number of features. More of either finds more, and slows "unknown".
-_GLANCE = (132, 140)
+_GLANCE = {"main": (0.65, 96, 76), "all": (1, 132, 140)}  # of this central share of the photo
 _WHOLE = (248, 420)
 _REGION = (132, 170)
 _LAST = {"main": (320, 560), "all": (400, 900)}
@@ -54,7 +54,7 @@ def locate(
 def _looks(inquiry: Inquiry, find: Find) -> Iterator[Features]:
     """From a glance, which settles most photos, to the looks that only hard ones need."""
     photo = inquiry.photo
-    yield looks.at_whole(photo, *_GLANCE)
+    yield looks.at_middle(photo, *_GLANCE[find])
     yield looks.at_whole(photo, *_WHOLE)
 
     whole = photo.middle()

@@ -22,7 +22,7 @@ from artglance.verification import Finding, verify
 _WEIGHTY = 40  # the score of votes that deserve a second, finer comparison
 _RETRY_GAIN = 1.3  # how much a refused candidate's score must grow to earn another check
 _CLEAR = 0.6  # the correlation above which a match is hardly a mere variant of the true work
-_SEEN_SCORE = 7  # a rival that should score this much is on the shortlist
+_SEEN_SCORE = 7  # under this least score for a rival, a glance has too few votes to rule one out
 # Of a match's score, the share under which a rival is no look-alike: if it is clear, and if not.
 _RIVAL_SHARES = {True: 0.25, False: 0.1}
 

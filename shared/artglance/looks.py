@@ -22,6 +22,16 @@ def at_whole(photo: Photo, side: int, count: int, even: bool = False) -> Feature
     return found.mapped(geometry.scaling(photo.width / width, photo.height / height))
 
 
+def at_middle(photo: Photo, share: float, side: int, count: int) -> Features:
+    """The central `share` of the photo, each way, at about `side` pixels squared."""
+    width, height = _size(photo.width / photo.height, side)
+    left, top = photo.width * (1 - share) / 2, photo.height * (1 - share) / 2
+    to_photo = geometry.scaling(
+        share * photo.width / width, share * photo.height / height, left, top
+    )
+    return features.extract(photo.view(to_photo, width, height), count).mapped(to_photo)
+
+
 def at_region(photo: Photo, outline: Array, side: int, count: int) -> Features:
     """What lies within an outline, straightened, which undoes both distance and a steep angle."""
     size = _size(geometry.true_aspect(outline, photo.width, photo.height), side)
