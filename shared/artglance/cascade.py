@@ -24,6 +24,7 @@ _GLANCE = {"main": (0.65, 96, 76), "all": (1, 132, 140)}  # of this central shar
 _WHOLE = (248, 420)
 _REGION = (132, 170)
 _LAST = {"main": (320, 560), "all": (400, 900)}
+_FROM_BELOW = (340, 500)
 # For each feature: neighbours that get a vote, top words searched, and words searched.
 _QUICK_SEARCH, _SEARCH = (3, 3, 4), (5, 4, 8)
 _OUTLINES, _LAYOUTS, _GISTS = 12, 2, 3  # the largest outlines used at all, and in those ways
@@ -70,6 +71,8 @@ def _looks(inquiry: Inquiry, find: Find) -> Iterator[Features]:
             break
 
     yield looks.at_whole(photo, *_LAST[find], even=True)
+    if find == "all":  # for paintings hung high, which are seen from below
+        yield looks.at_whole(photo, *_FROM_BELOW, even=True, tall=1.8)
 
 
 def _by_gist(inquiry: Inquiry) -> Iterator[Candidate]:

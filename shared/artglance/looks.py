@@ -14,9 +14,9 @@ from artglance.features import Features
 from artglance.photo import Photo
 
 
-def at_whole(photo: Photo, side: int, count: int, even: bool = False) -> Features:
-    """The whole photo, at about `side` pixels squared."""
-    width, height = _size(photo.width / photo.height, side)
+def at_whole(photo: Photo, side: int, count: int, even: bool = False, tall: float = 1) -> Features:
+    """The whole photo, at about `side` pixels squared, made `tall` times as high for its width."""
+    width, height = _size(photo.width / photo.height / tall, side)
     grey = photo.grey(width, height)
     found = features.extract(evened(grey) if even else grey, count)
     return found.mapped(geometry.scaling(photo.width / width, photo.height / height))
