@@ -27,6 +27,7 @@ _LAST = {"main": (320, 560), "all": (400, 900)}
 _FROM_BELOW = (340, 500)
 # For each feature: neighbours that get a vote, top words searched, and words searched.
 _QUICK_SEARCH, _SEARCH = (3, 3, 4), (5, 4, 8)
+_VARIANT_SCORE = 50
 _OUTLINES, _LAYOUTS, _GISTS = 12, 2, 3  # the largest outlines used at all, and in those ways
 _REGIONS = {"main": 2, "all": 5}
 
@@ -49,6 +50,9 @@ def locate(
     with watch("verify"):
         if not inquiry.settled:
             inquiry.check(_by_gist(inquiry))
+        for echo in inquiry.echoes():
+            votes = Votes.cast(echo, scope.neighbours(echo.codes, *_SEARCH))
+            inquiry.check(Shortlist(votes).candidates(_VARIANT_SCORE))
         return inquiry.matches() + plain.plain_matches(photo, scope, _unexplained(inquiry))
 
 

@@ -41,6 +41,8 @@ class Evidence:
     """Shared detail, in hundreds of pixels that agree perfectly."""
     correlation: float
     """Of all gradients, edges included, from -1 to 1."""
+    excess: float
+    """Detail that was set aside because it lies in one spot. It still tells look-alikes apart."""
 
 
 def confidence(detail: float) -> float:
@@ -67,15 +69,15 @@ def weigh(overlay: Overlay) -> Evidence:
         whole *= float(_ramp(_tone_correlation(overlay), _TONES)) if edges else 1
         detail *= np.maximum(_ramp(_slanting(a, b), _SLANTING), edges * whole)
     total = max(_within_frame(detail, overlay), 0) / 100
-    if total > _ONE_SPOT and not edges:
-        total -= _excess_in_one_spot(detail, overlay.known)
+    excess = _excess_in_one_spot(detail, overlay.known) if total > _ONE_SPOT and not edges else 0
+    total -= excess
     if total < _SCANT and correlation > _THROUGHOUT[0]:
         # Faint agreement throughout, as in a blurred photo, says more than a shared motif does.
         local = (agreement / scale)[::2, ::2]
         total *= 1 + _THROUGHOUT_GAIN * whole * float(_ramp(np.median(local), _THROUGHOUT))
         if edges == 1 and (local > 0.6).mean() > 0.55:
             total = max(total, _stripes(a, c), _stripes(b.T, d.T))
-    return Evidence(total, correlation)
+    return Evidence(total, correlation, excess)
 
 
 def _gradients(grey: Image) -> tuple[Array, Array]:

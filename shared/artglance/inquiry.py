@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -13,15 +12,19 @@ from artglance import geometry, guesses, verdict
 from artglance.agreement import Candidate
 from artglance.arrays import Array
 from artglance.evidence import confidence
+from artglance.features import Features
 from artglance.options import Options
 from artglance.photo import Photo
 from artglance.results import Match
 from artglance.scope import Scope
-from artglance.verification import Finding, verify
+from artglance.verification import Finding, density, verify
 
 _WEIGHTY = 40  # the score of votes that deserve a second, finer comparison
 _RETRY_GAIN = 1.3  # how much a refused candidate's score must grow to earn another check
 _CLEAR = 0.6  # the correlation above which a match is hardly a mere variant of the true work
+_WEAK = 0.5  # and under which the true work may have had no votes at all
+_ECHO_STEP = 5
+_FINE_SIDE = 160
 _SEEN_SCORE = 7  # under this least score for a rival, a glance has too few votes to rule one out
 # Of a match's score, the share under which a rival is no look-alike: if it is clear, and if not.
 _RIVAL_SHARES = {True: 0.25, False: 0.1}
@@ -49,13 +52,13 @@ class Inquiry:
     def clear(self) -> bool:
         """Whether the true work would have been seen, were any match only a variant of it."""
         sure = self._sure.values()
-        return all(each.rival_score >= _SEEN_SCORE and not self._contested(each) for each in sure)
+        return all(each.rival_score >= _SEEN_SCORE and not self._rivals(each) for each in sure)
 
-    def _contested(self, located: _Located) -> bool:
-        """Whether another painting claims its region."""
+    def _rivals(self, located: _Located) -> list[_Located]:
+        """The other paintings that claim its region."""
         match = located.match
-        others = (s.match for s in self._sure.values() if s.match.painting is not match.painting)
-        return any(self._meet(other.outline, match.outline) for other in others)
+        others = (s for s in self._sure.values() if s.match.painting is not match.painting)
+        return [other for other in others if self._meet(other.match.outline, match.outline)]
 
     def explains(self, outline: Array) -> bool:
         """Whether a painting has been named there."""
@@ -134,14 +137,26 @@ class Inquiry:
             pairs=np.array(ends).swapaxes(0, 1),
         )
 
+    def echoes(self) -> Iterator[Features]:
+        """The features of each weak match's own reference, where they would be in the photo.
+
+        Searching for them finds the catalogue's variants of it, even those that the photo is too
+        poor to vote for, so that one of them is never named in place of another.
+        """
+        for number, located in list(self._sure.items()):
+            if located.finding.correlation < _WEAK or located.rival_score < 2 * _SEEN_SCORE:
+                own = self.scope.reference(number).features
+                yield own[np.arange(0, len(own), _ECHO_STEP)].mapped(located.finding.homography)
+
     def matches(self) -> list[Match]:
-        """Everything located. Paintings that claim one region are compared in full."""
-        matches = []
+        """Everything located. Paintings that claim one region are compared on equal terms."""
+        matches = {number: located.match for number, located in self._sure.items()}
         for number, located in self._sure.items():
-            match = located.match
-            if self._contested(located):
+            if rivals := self._rivals(located):
+                # At one scale in the photo, however their references are cropped.
+                largest = max(each.finding.span for each in (located, *rivals))
+                side = min(_FINE_SIDE, largest) * located.finding.span / largest
                 picture = self.scope.reference(number).pixels()
-                if full := verify(self.photo, picture, located.finding.homography, math.inf):
-                    match = replace(match, strength=max(match.strength, full.detail))
-            matches.append(match)
-        return matches + list(self._near.values())
+                strength = density(self.photo, picture, located.finding.homography, side)
+                matches[number] = replace(located.match, strength=strength)
+        return [*matches.values(), *self._near.values()]

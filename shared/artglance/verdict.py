@@ -73,7 +73,7 @@ def decide(
 def _regions(found: Sequence[Match], options: Options) -> list[list[Match]]:
     """Matches grouped by the part of the photo that they claim, the strongest of each first."""
     regions: list[list[Match]] = []
-    for match in sorted(found, key=lambda match: -match.strength):
+    for match in sorted(found, key=lambda m: (m.confidence < MIN_CONFIDENCE, -m.strength)):
         for region in regions:
             if geometry.overlap(region[0].outline, match.outline) > options.same_region:
                 region.append(match)

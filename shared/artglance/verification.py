@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
+from artglance import geometry
 from artglance.arrays import Array, Image
 from artglance.evidence import Evidence, weigh
 from artglance.overlay import Overlay, lay, nudged
@@ -25,6 +27,8 @@ class Finding:
     """The most shared detail at any size."""
     correlation: float
     """At the first size."""
+    span: float
+    """The side of a square as large as the picture is in the photo."""
 
 
 def verify(
@@ -54,7 +58,20 @@ def verify(
         # The photo may be too blurred to have any detail at those sizes.
         small = lay(photo, picture, homography, _BLURRED_SIDE)
         detail = max(detail, weigh(small).detail if small else 0)
-    return Finding(homography, detail, seen[0].correlation)
+    outline = geometry.project(homography, geometry.corners(*picture.shape[::-1]))
+    return Finding(homography, detail, seen[0].correlation, math.sqrt(geometry.area(outline)))
+
+
+def density(photo: Photo, picture: Image, homography: Array, side: float) -> float:
+    """Shared detail as a percentage of the pixels compared, at `side` and at half of it."""
+    detail, pixels = 0.0, 1
+    for size in (round(side / 2), round(side)):
+        if aligned := _align(photo, picture, homography, max(size, _BLURRED_SIDE), 3, math.inf):
+            overlay, evidence = aligned
+            homography = overlay.homography
+            detail += evidence.detail + evidence.excess
+            pixels += int(overlay.inside.sum())
+    return 1e4 * detail / pixels
 
 
 def _align(

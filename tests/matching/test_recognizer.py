@@ -116,6 +116,13 @@ def test_copies_are_suggested_and_not_named(copies):
     assert [s.reason for s in result.suggestions] == ["look_alike"] * min(copies, 5)
 
 
+def test_copies_cropped_differently_are_still_copies():
+    height = picture(3).shape[0]
+    collection = gallery().add(Painting("band"), picture(3)[height // 4 : -height // 4])
+    result = Recognizer(collection).recognize(view(picture(3), fill=0.5).photo, "all")
+    assert (result.matches, result.hint) == ((), "look_alikes")
+
+
 def test_variants_of_one_composition_are_told_apart():
     variant = picture(3).copy()
     half = variant.shape[1] // 2
