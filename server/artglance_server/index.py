@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from filelock import FileLock
 from artglance import cache
 from artglance.collection import Collection
 from artglance.errors import FormatError
+from artglance.segment import Segment
 from artglance_server.errors import DiskFullError
 from artglance_server.store import Changes, Head, Store
 
@@ -35,6 +37,7 @@ class Index:
         self._lock = threading.Lock()
         self._stamp: tuple[int, int] | None = None
         self._unsaved = False
+        self._cached: Sequence[Segment] = ()
         # Workers start together. One builds a missing cache and the rest then share it.
         with self._file_lock:
             self.snapshot = self._load() or self._rebuilt(store.changes(None))
@@ -75,13 +78,17 @@ class Index:
         collection = snapshot.collection
         if _vocabulary_differs(snapshot):
             collection = collection.compacted(self._store.vocabulary())
-        elif collection.needs_compaction or self._unsaved:
+        elif collection.needs_compaction or self._unsaved or self._outgrown(collection):
             collection = collection.compacted()
         else:
             return False
         self.snapshot = Snapshot(collection, snapshot.head)
         self._save(self.snapshot)
         return True
+
+    def _outgrown(self, collection: Collection) -> bool:
+        """Whether additions have swallowed the cached segment, leaving nothing to compact."""
+        return list(collection.segments[:1]) != list(self._cached)
 
     def _train(self, snapshot: Snapshot) -> None:
         vocabulary = snapshot.collection.train_vocabulary()
@@ -115,11 +122,11 @@ class Index:
                     log.warning("The index cache is unusable, so it will be rebuilt: %s", error)
                 self._unsaved = True
                 return None
-        self._unsaved = False
+        self._unsaved, self._cached = False, collection.segments
         return self._advanced(collection, meta["cursor"])
 
     def _save(self, snapshot: Snapshot) -> None:
-        self._unsaved = False
+        self._unsaved, self._cached = False, snapshot.collection.segments[:1]
         try:
             with self._file_lock:
                 for leftover in self._folder.glob(".*.partial"):  # of a process that was killed

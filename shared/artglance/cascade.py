@@ -23,8 +23,8 @@ from artglance.scope import Scope
 _GLANCE = {"main": (0.65, 96, 76), "all": (1, 132, 140)}  # of this central share of the photo
 _WHOLE = (248, 420)
 _REGION = (132, 170)
-_LAST = {"main": (320, 560), "all": (400, 900)}
-_FROM_BELOW = (340, 500)
+_LAST = {"main": (320, 560), "all": (380, 760)}
+_FROM_BELOW = (330, 420)
 # For each feature: neighbours that get a vote, top words searched, and words searched.
 _QUICK_SEARCH, _SEARCH = (3, 3, 4), (5, 4, 8)
 _VARIANT_SCORE = 50

@@ -17,9 +17,9 @@ from artglance import geometry, images
 from artglance.arrays import Array, Image
 from artglance.photo import Photo
 
-NEAR = 805  # of 2,048 bits; unrelated pictures differ in about half
+NEAR = 815  # of 2,048 bits; unrelated pictures differ in about half
 _SIDE = 32
-_FRAME_WIDTHS = (0, 0.04, 0.09, 0.15)  # tried within each outline, as shares of its size
+_FRAME_WIDTHS = np.arange(6) * 0.03  # tried within each outline, as shares of its size
 _TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
 
 

@@ -119,7 +119,7 @@ def test_copies_are_suggested_and_not_named(copies):
 def test_copies_cropped_differently_are_still_copies():
     height = picture(3).shape[0]
     collection = gallery().add(Painting("band"), picture(3)[height // 4 : -height // 4])
-    result = Recognizer(collection).recognize(view(picture(3), fill=0.5).photo, "all")
+    result = Recognizer(collection).recognize(view(picture(3), fill=0.2).photo, "all")
     assert (result.matches, result.hint) == ((), "look_alikes")
 
 

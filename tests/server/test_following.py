@@ -218,3 +218,13 @@ def test_a_ready_cache_is_not_opened_until_something_changes(store, monkeypatch)
     add(store, "b")
     with pytest.raises(TypeError):
         ready_cache(store)
+
+
+def test_the_cache_follows_an_import_that_outweighs_it(store):
+    for seeds in (range(6), range(6, 9)):
+        for seed in seeds:
+            with store.write() as writer:
+                writer.add(f"p{seed}", {}, [prepared(seed)])
+        load_collection(store)
+        assert len(cache.load(store.settings.data / "cache")[0]) == seeds.stop
+    assert not Index(store).maintain()
