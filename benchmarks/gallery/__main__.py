@@ -1,7 +1,7 @@
 """Measure the matcher against its targets: python -m benchmarks.gallery WORK [PART]...
 
-WORK is a scratch folder, where catalogues are made once. The 100,000 paintings of `huge` take half
-an hour, 15 GB of disk and 16 GB of memory; `scale` stops at 10,000.
+WORK is a scratch folder, where catalogues are made once. The 100,000 paintings of `huge` take about
+15 minutes on two cores, 17 GB of disk and 19 GB of memory; `scale` stops at 10,000.
 """
 
 import argparse

@@ -80,7 +80,8 @@ def _looks(inquiry: Inquiry, find: Find) -> Iterator[Features]:
 
 
 def _by_gist(inquiry: Inquiry) -> Iterator[Candidate]:
-    if outlines := _unexplained(inquiry)[:_GISTS]:
+    whole = inquiry.outlines[-1]  # which a work may fill
+    if outlines := [o for at, o in enumerate(_unexplained(inquiry)) if at < _GISTS or o is whole]:
         gists, corners = gist.gists_within(inquiry.photo, outlines)
         tried = set()
         for distance, number, asked in inquiry.scope.nearest_gists(gists):
