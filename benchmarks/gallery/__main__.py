@@ -38,7 +38,7 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}; by default all")
     parser.add_argument("--gallery", type=Path, default=importing.SHARED / "gallery")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="of the strains")
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(6), help="of the strains")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {unknown.pop()!r}")

@@ -6,6 +6,7 @@ where there are fewer than k, the row is -1 and the distance FAR.
 
 from __future__ import annotations
 
+import mmap
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -92,6 +93,7 @@ def inverted_file(codes: Array, labels: Array, lists: Array, count: int) -> Inve
 def load_inverted_file(saved: Array) -> InvertedFile:
     """Search what `save` wrote, in place. faiss checks nothing, so the bytes must be sound."""
     faiss = _faiss()
+    saved[:: mmap.PAGESIZE].sum()  # now, or the first photos would wait for each page they touch
     reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(saved), saved.size)
     return _FaissLists(faiss.read_index_binary(reader), saved)
 
