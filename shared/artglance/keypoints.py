@@ -70,7 +70,6 @@ class _Layout:
     origin_array: Array
 
 
-@lru_cache(maxsize=48)
 def _layout(height: int, width: int) -> _Layout:
     """Octave 0, and the smaller ones in a row beneath it or in a column beside it."""
     sizes = [(width, height)]
@@ -90,6 +89,9 @@ def _layout(height: int, width: int) -> _Layout:
     )
 
 
+_small_layout = lru_cache(32)(_layout)  # large ones would hold more memory than they save time
+
+
 def _scale_space(grey: Image, layout: _Layout) -> Array:
     octave = grey.astype(np.float32)
     atlas = np.full(layout.octave.shape, cv2.mean(grey)[0], np.float32)
@@ -107,14 +109,12 @@ def _scale_space(grey: Image, layout: _Layout) -> Array:
 
 def _responses(levels: Array) -> Array:
     """The scale-normalised |det H| at every pixel of every level."""
-    responses = np.empty_like(levels)
-    yy, xy = np.empty_like(levels[:2])
-    for level, xx, kernels in zip(levels, responses, _KERNELS, strict=True):
-        for kernel, derivative in zip(kernels, (xx, yy, xy), strict=True):
-            cv2.filter2D(level, -1, kernel, dst=derivative)
-        xx *= yy
-        xy *= xy
-        cv2.absdiff(xx, xy, dst=xx)
+    responses, other = np.empty_like(levels), np.empty_like(levels[0])
+    for level, response, (xx, yy, xy) in zip(levels, responses, _KERNELS, strict=True):
+        cv2.filter2D(level, -1, xx, dst=response)
+        response *= cv2.filter2D(level, -1, yy, dst=other)
+        np.square(cv2.filter2D(level, -1, xy, dst=other), out=other)
+        cv2.absdiff(response, other, dst=response)
     return responses
 
 
@@ -132,7 +132,7 @@ def _peaks(responses: Array, layout: _Layout) -> Array:
 
 def detect(grey: Image, count: int) -> Keypoints:
     """The `count` keypoints that stand out most from their surroundings."""
-    layout = _layout(*grey.shape)
+    layout = (_small_layout if grey.size < 150**2 else _layout)(*grey.shape)
     levels = _scale_space(grey, layout)
     responses = _responses(levels)
     width, plane, flat = levels.shape[2], levels[0].size, responses.ravel()
