@@ -72,7 +72,8 @@ class Downloader:
                 wait = patience.first_wait * 2 ** max(failures - 1, 0)
                 wait = min(max(wait, getattr(error, "wait", 0)), _LONGEST_WAIT)
                 log.warning("%s Trying again.", cause)
-                time.sleep(wait * random.uniform(1, 1.3))  # a rack of devices must not keep step
+                # A rack of devices must not keep step, and the global generator is the host's.
+                time.sleep(wait * random.SystemRandom().uniform(1, 1.3))
 
     def discard(self) -> None:
         for file in self._files():
