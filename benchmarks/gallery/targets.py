@@ -1,6 +1,5 @@
 """Accuracy and speed on the real and the strained photos."""
 
-import csv
 import io
 import time
 from collections import Counter
@@ -15,14 +14,10 @@ from artglance.images import decode_image, encode_jpeg
 from artglance.views import Conditions, simulate
 from artglance_server.commands import open_store
 from artglance_server.index import load_collection
+from benchmarks.edge_workshop import rows
 from benchmarks.gallery.measuring import summary
 
 BANDS = (0, 0.1, 0.5, 0.9, 0.99)
-
-
-def rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def speed(run):

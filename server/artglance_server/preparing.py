@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from artglance import geometry
 from artglance.arrays import Array, Image
 from artglance.bundle import make_thumbnail
 from artglance.errors import ImageError
@@ -93,16 +94,16 @@ def straighten(pixels: Image, outline: Array) -> Image:
     if not (turns > 0).all():
         raise InvalidError("The outline must be four corners, top left first, going clockwise.")
     height, width = pixels.shape[:2]
-    frame = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    frame = geometry.corners(width, height)
     # Whatever lies outside the photo would be stored as if it were part of the painting.
-    if cv2.intersectConvexConvex(outline, frame)[0] < 0.8 * cv2.contourArea(outline):
+    if geometry.shared_area(outline, frame) < 0.8 * geometry.area(outline):
         raise InvalidError("The outline reaches outside the picture. Use one that shows it all.")
     top, right, bottom, left = np.linalg.norm(edges, axis=1)
     size = np.array([max(top, bottom), max(left, right)])
     across, down = (size * min(1, limits.MASTER_SIDE / size.max())).round().astype(int).tolist()
-    if min(across, down) < 16:
-        raise InvalidError("The outline is under 16 pixels across. Draw a larger one.")
-    target = np.array([[0, 0], [across, 0], [across, down], [0, down]], np.float32)
+    if min(across, down) < MIN_SIDE:
+        raise InvalidError(f"The outline is under {MIN_SIDE} pixels across. Draw a larger one.")
+    target = geometry.corners(across, down)
     warp = cv2.getPerspectiveTransform(outline - 0.5, target - 0.5)
     straight: Image = cv2.warpPerspective(
         pixels, warp, (across, down), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE

@@ -35,9 +35,9 @@ _REGIONS = {"main": 2, "all": 5}
 def locate(
     photo: Photo, scope: Scope, find: Find, options: Options, watch: Stopwatch
 ) -> list[Match]:
-    inquiry = Inquiry(photo, scope, options, main_only=find == "main")
+    inquiry = Inquiry(photo, scope, options, find)
     earlier = None
-    for seen in watch.each("features", _looks(inquiry, find)):
+    for seen in watch.each("features", _looks(inquiry)):
         with watch("search"):
             found = scope.neighbours(seen.codes, *(_SEARCH if earlier else _QUICK_SEARCH))
             votes = Votes.cast(seen, found)
@@ -56,9 +56,9 @@ def locate(
         return inquiry.matches() + plain.plain_matches(photo, scope, _unexplained(inquiry))
 
 
-def _looks(inquiry: Inquiry, find: Find) -> Iterator[Features]:
+def _looks(inquiry: Inquiry) -> Iterator[Features]:
     """From a glance, which settles most photos, to the looks that only hard ones need."""
-    photo = inquiry.photo
+    photo, find = inquiry.photo, inquiry.find
     yield looks.at_middle(photo, *_GLANCE[find])
     yield looks.at_whole(photo, *_WHOLE)
 
@@ -95,7 +95,7 @@ def _unexplained(inquiry: Inquiry) -> list[Array]:
     return [
         outline
         for outline in inquiry.outlines
-        if (not inquiry.main_only or verdict.is_central(outline, inquiry.photo))
+        if (inquiry.find == "all" or verdict.is_central(outline, inquiry.photo))
         and not inquiry.explains(outline)
     ]
 

@@ -13,6 +13,9 @@ import numpy as np
 
 from artglance.arrays import Array, Image
 
+TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
+"""Row n reorders an outline to start from its corner n."""
+
 _MAX_STRETCH = 5
 _MAX_SQUEEZE = 6  # a painting seen 80 degrees off its axis
 _MAX_DEPTH_RATIO = 5  # of its far corner to its near one

@@ -20,7 +20,6 @@ from artglance.photo import Photo
 NEAR = 815  # of 2,048 bits; unrelated pictures differ in about half
 _SIDE = 32
 _FRAME_WIDTHS = np.arange(6) * 0.03  # tried within each outline, as shares of its size
-_TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
 
 
 def gist_of(grey: Image) -> Array:
@@ -39,7 +38,7 @@ def gists_within(photo: Photo, outlines: Sequence[Array]) -> tuple[Array, Array]
             inner = to_photo @ geometry.scaling((1 - 2 * x) / side, (1 - 2 * y) / side, x, y)
             fine = _fine(photo.view(inner, side, side))
             gists += [_signs(np.rot90(fine, turn)) for turn in range(4)]
-            corners.append(geometry.project(inner, geometry.corners(side, side))[_TURNS])
+            corners.append(geometry.project(inner, geometry.corners(side, side))[geometry.TURNS])
     return np.array(gists), np.concatenate(corners)
 
 

@@ -12,7 +12,6 @@ from artglance.agreement import Candidate, Votes
 from artglance.arrays import Array
 
 _TIPS = np.array([[1, 1, 1], [0, 3, 0], [0, 0, 3]], np.complex64)
-_TURNS = (np.arange(4)[:, None] + np.arange(4)) % 4
 _TOLERANCE = 4  # pixels of the picture
 _SNAP = 0.06  # of an outline's size, by which votes may miss it
 
@@ -55,8 +54,8 @@ def from_outlines(votes: Votes, boxes: Sequence[Array], outlines: Sequence[Array
     turn = (votes.weights * votes.seen[:, 1] / votes.known[:, 1]).sum()
     best, least = None, _SNAP
     for outline in outlines:
-        tops = (outline[_TURNS[:, 1]] - outline).view(np.complex64)[:, 0]
-        upright = outline[_TURNS[np.abs(np.angle(tops / turn)).argmin()]]
+        tops = (outline[geometry.TURNS[:, 1]] - outline).view(np.complex64)[:, 0]
+        upright = outline[geometry.TURNS[np.abs(np.angle(tops / turn)).argmin()]]
         for box in boxes:
             homography = cv2.getPerspectiveTransform(box, upright)
             missed = np.hypot(*(geometry.project(homography, known) - seen).T)

@@ -13,7 +13,7 @@ from artglance.agreement import Candidate
 from artglance.arrays import Array
 from artglance.evidence import confidence
 from artglance.features import Features
-from artglance.options import Options
+from artglance.options import Find, Options
 from artglance.photo import Photo
 from artglance.results import Match
 from artglance.scope import Scope
@@ -38,8 +38,8 @@ class _Located:
 
 
 class Inquiry:
-    def __init__(self, photo: Photo, scope: Scope, options: Options, main_only: bool) -> None:
-        self.photo, self.scope, self.options, self.main_only = photo, scope, options, main_only
+    def __init__(self, photo: Photo, scope: Scope, options: Options, find: Find) -> None:
+        self.photo, self.scope, self.options, self.find = photo, scope, options, find
         self.outlines: Sequence[Array] = ()
         """Frames seen in the photo, once they have been looked for."""
         self.settled = False
@@ -106,7 +106,7 @@ class Inquiry:
         share = _RIVAL_SHARES[finding.correlation > _CLEAR]
         self._sure[number] = _Located(match, finding, share * candidate.score)
         outlines = [each.match.outline for each in self._sure.values()]
-        self.settled = self.main_only and verdict.fills_centre(outlines, self.photo)
+        self.settled = self.find == "main" and verdict.fills_centre(outlines, self.photo)
         return True
 
     def _verify(self, candidate: Candidate) -> Finding | None:

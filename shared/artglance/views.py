@@ -81,7 +81,7 @@ def simulate(
     """Hang an RGB or grey picture on a plain wall, or on `wall`, and photograph it."""
     height, width = picture.shape[:2]
     outline = _outline(width, height, conditions, size)
-    homography = cv2.getPerspectiveTransform(geometry.corners(width, height), outline)
+    homography = geometry.from_rectangle(width, height, outline)
     if wall is None:
         tint = rng.uniform(110, 210) + rng.uniform(-15, 15, 3) + np.zeros((8, 8, 1))
         wall = tint.astype(np.uint8) if picture.ndim == 3 else to_grey(tint.astype(np.uint8))
