@@ -18,8 +18,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from artglance.bundle import Bundle
-from artglance.images import decode_image
+from artglance.formats.bundle import Bundle
+from artglance.imaging.decode import decode_image
 from artglance_edge import sync
 from artglance_edge.download import Patience
 from artglance_edge.errors import SyncError

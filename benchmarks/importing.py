@@ -23,9 +23,10 @@ import numpy as np
 import PIL.Image
 import psutil
 
-from artglance.images import encode_jpeg, open_image
-from artglance.painter import paint
+from artglance.imaging.decode import open_image
+from artglance.imaging.encode import encode_jpeg
 from artglance.recognizer import Recognizer
+from artglance.simulation.paintings import paint
 from artglance_server.commands import open_store
 from artglance_server.importing.workers import cores
 from artglance_server.index import load_collection

@@ -17,7 +17,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from artglance import descriptor, geometry, images
+from artglance import geometry
+from artglance.features import descriptor
+from artglance.imaging.decode import decode_image
+from artglance.imaging.resize import to_grey
 from artglance_server.commands import print_table
 from artglance_server.lab import Picture, evolution, fitness, trials
 from artglance_server.lab.categories import Classifier
@@ -33,7 +36,7 @@ OXFORD_KEYPOINTS = 1000
 
 
 def grey(path):
-    return images.to_grey(images.decode_image(path))
+    return to_grey(decode_image(path))
 
 
 def read_rows(path):

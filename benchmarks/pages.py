@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from artglance.painter import SUBJECTS, paint
+from artglance.simulation.paintings import SUBJECTS, paint
 from artglance_server.commands import open_store
 from artglance_server.index import load_collection
 from artglance_server.preparing import prepare_pixels

@@ -19,8 +19,9 @@ import cv2
 import numpy as np
 from sqlalchemy import insert
 
-from artglance.images import decode_image, encode_jpeg
-from artglance.painter import paint
+from artglance.imaging.decode import decode_image
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
 from artglance_server.fields import PaintingFields
 from artglance_server.preparing import prepare_pixels, single_threaded
 from artglance_server.settings import Settings

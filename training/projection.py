@@ -18,12 +18,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from artglance import arrayfile, descriptor, geometry, layout
+from artglance import geometry
 from artglance.arrays import Array, Image
-from artglance.features import Features, find_patches
-from artglance.images import decode_image, fit, halve, resize, to_grey
-from artglance.looks import evened
-from artglance.views import Conditions, simulate
+from artglance.features import dense, descriptor
+from artglance.features.local import Features, find_patches
+from artglance.features.query import evened
+from artglance.formats import container
+from artglance.imaging.decode import decode_image
+from artglance.imaging.resize import fit, halve, resize, to_grey
+from artglance.simulation.photos import CameraConditions, simulate
 
 BATCH = 768
 TEMPERATURE = 0.04
@@ -34,10 +37,10 @@ def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Gener
     """(n, 2, 150) histograms of the same places in an RGB picture and in photos of it."""
     grey = to_grey(picture)
     frames, patches = find_patches(grey, 600)
-    layouts = layout.layout_patches(resize(grey, layout.SIDE, layout.SIDE))[1]
+    layouts = dense.layout_patches(resize(grey, dense.SIDE, dense.SIDE))[1]
     pairs = [np.empty((0, 2, 150))]
     for _ in range(views if len(frames) else 0):
-        conditions = Conditions.random(rng, rng.uniform(0.5, 1))
+        conditions = CameraConditions.random(rng, rng.uniform(0.5, 1))
         conditions = replace(conditions, yaw=conditions.yaw * 0.9, roll=rng.uniform(0, 360))
         tinted = cv2.transform(picture, rng.dirichlet([2.5, 5, 1.5])[None])
         view = simulate(tinted, conditions, rng, (320, 240), wall if rng.random() < 0.5 else None)
@@ -53,7 +56,7 @@ def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Gener
             square = halve(geometry.warp(view.photo, to_photo, 192, 192))
             some = rng.choice(layouts.shape[2], 16, replace=False)
             sides[0].append(layouts[:, :, some])
-            sides[1].append(layout.layout_patches(square)[1][:, :, some])
+            sides[1].append(dense.layout_patches(square)[1][:, :, some])
         if len(ours):
             pairs.append(np.stack([descriptor.histograms(np.dstack(side)) for side in sides], 1))
     return np.concatenate(pairs).astype(np.float16)
@@ -141,7 +144,7 @@ def train(pairs: Array, widths: list[int], steps: int, rng: np.random.Generator)
 
 def save(layers: list[Array], path: Path) -> None:
     arrays = {str(number): layer.astype(np.float16) for number, layer in enumerate(layers)}
-    path.write_bytes(arrayfile.pack("projection", 1, {}, arrays))
+    path.write_bytes(container.pack("projection", 1, {}, arrays))
 
 
 def main() -> None:

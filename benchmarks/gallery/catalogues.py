@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 
-from artglance.painter import paint
+from artglance.simulation.paintings import paint
 from artglance_server.index import load_collection
 from artglance_server.preparing import prepare_pixels, single_threaded
 from artglance_server.settings import Settings

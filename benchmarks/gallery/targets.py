@@ -10,8 +10,9 @@ import numpy as np
 import PIL.Image
 
 from artglance import Recognizer
-from artglance.images import decode_image, encode_jpeg
-from artglance.views import Conditions, simulate
+from artglance.imaging.decode import decode_image
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.photos import CameraConditions, simulate
 from artglance_server.commands import open_store
 from artglance_server.index import load_collection
 from benchmarks.edge_workshop import rows
@@ -102,7 +103,7 @@ def strangers(run):
     recognizer = Recognizer(_recognizer(run, "large").collection.updated([], away))
     rng, named = np.random.default_rng(1), []
     for path in paths:
-        photo = simulate(decode_image(path), Conditions.random(rng, 0.3), rng).photo
+        photo = simulate(decode_image(path), CameraConditions.random(rng, 0.3), rng).photo
         for match in recognizer.recognize(photo).matches:
             named.append(f"{path.stem} as {match.painting.id} ({match.confidence:.2f})")
     run.report("unknown works that were named", f"{len(named)} of {len(paths)}: {', '.join(named)}")

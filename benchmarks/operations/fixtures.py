@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from artglance.images import encode_jpeg
-from artglance.painter import paint
-from artglance.views import Conditions, simulate
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 from artglance_server.index import load_collection
 from artglance_server.preparing import prepare_pixels, single_threaded
 from artglance_server.settings import Settings
@@ -25,7 +25,9 @@ from artglance_server.store import Store
 def frame(seed):
     """A kiosk's 1280x720 view of the painting `p{seed}`."""
     rng = np.random.default_rng(seed)
-    return encode_jpeg(simulate(paint(seed), Conditions.random(rng, 0.2), rng, (1280, 720)).photo)
+    return encode_jpeg(
+        simulate(paint(seed), CameraConditions.random(rng, 0.2), rng, (1280, 720)).photo
+    )
 
 
 def _prepare(seed):

@@ -7,7 +7,7 @@ import subprocess
 import time
 from statistics import median, quantiles
 
-from artglance import cache
+from artglance.formats import index_cache
 from benchmarks.operations.fixtures import Kiosk, family, frame, milliseconds, together
 from tests.server.samples import picture
 from tests.serving import COMMAND, Server, environment
@@ -59,7 +59,7 @@ def workers(bench):
             maps = [process.memory_maps() for process in busiest]
     ratio, target = rates[2] / rates[1], 1.6 * (1 - share)
     bench.report("ratio", f"{ratio:.2f}", f"1.6 less the load's {share:.0%}", ratio >= target)
-    index = (data / "cache" / cache.FILE).stat().st_size / 1e6
+    index = (data / "cache" / index_cache.FILE).stat().st_size / 1e6
     private = max(sum(region.anonymous for region in each) for each in maps) / 1e6
     with Server(bench.catalogue(100)) as server:
         _throughput(server, photos, 1)

@@ -51,8 +51,8 @@ def sync(options: Namespace) -> None:
 
 
 def recognize(options: Namespace) -> None:
-    from artglance import hamming
-    from artglance.bundle import Bundle
+    from artglance.formats.bundle import Bundle
+    from artglance.index import hamming
     from artglance_edge.replies import reply
 
     threading.Thread(target=hamming.backend).start()  # loads faiss while the checksum is taken

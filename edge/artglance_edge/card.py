@@ -11,8 +11,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageOps
 
-from artglance import arrayfile, images
 from artglance.errors import ImageError
+from artglance.formats import container
+from artglance.imaging.decode import decode_image
 from artglance.painting import Painting
 from artglance_edge.errors import CardError
 from artglance_edge.lettering import Fonts, is_right_to_left, line_height
@@ -54,7 +55,7 @@ def draw_card(painting: Painting | None, thumbnail: bytes | None, fonts: Fonts) 
         return card
     if thumbnail:
         with suppress(ImageError):  # the name matters more than the picture
-            picture = Image.fromarray(images.decode_image(thumbnail, max_pixels=WIDTH * HEIGHT))
+            picture = Image.fromarray(decode_image(thumbnail, max_pixels=WIDTH * HEIGHT))
             picture = ImageOps.contain(picture, (_COLUMN - _MARGIN, HEIGHT - 2 * _MARGIN))
             corner = (_COLUMN + _MARGIN - picture.width) // 2, (HEIGHT - picture.height) // 2
             card.paste(picture, corner)
@@ -116,6 +117,6 @@ class CardFile:
         else:
             file.write(card_page(painting, thumbnail, language).encode())
         try:
-            arrayfile.write_atomically(self._path, [file.getvalue()])
+            container.write_atomically(self._path, [file.getvalue()])
         except OSError as error:
             raise CardError(f"The card {self._path} cannot be written: {error.strerror}.") from None

@@ -14,7 +14,7 @@ from typing import Any
 
 import httpx
 
-from artglance.arrayfile import MAGIC
+from artglance.formats.container import MAGIC
 from artglance_edge.errors import SyncError
 
 log = logging.getLogger(__name__)

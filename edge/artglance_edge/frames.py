@@ -8,9 +8,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from artglance import images
 from artglance.arrays import Array, Image
 from artglance.errors import ImageError
+from artglance.imaging.decode import check_size, checked_pixels
+from artglance.imaging.resize import halve
 
 _GLANCE = (32, 24)
 _SHARPNESS_SIDE = 256
@@ -34,7 +35,7 @@ class Frame:
         if not isinstance(pixels, np.ndarray):
             raise ImageError("A frame must be a NumPy array. For NV21 bytes, use Frame.nv21.")
         alpha = pixels.shape[2:] == (4,)
-        images.checked_pixels(pixels[..., :3] if alpha else pixels, _MAX_PIXELS)
+        checked_pixels(pixels[..., :3] if alpha else pixels, _MAX_PIXELS)
         pixels = np.ascontiguousarray(pixels)  # or OpenCV would copy it at every call
         if alpha:
             return cls(pixels, pixels, cv2.COLOR_BGRA2RGB if bgr else cv2.COLOR_RGBA2RGB)
@@ -43,7 +44,7 @@ class Frame:
     @classmethod
     def nv21(cls, data: bytes | bytearray | memoryview | Array, width: int, height: int) -> Frame:
         """Android's preview format: rows of luma, then rows of V and U at half the size."""
-        images.check_size(width, height, _MAX_PIXELS)
+        check_size(width, height, _MAX_PIXELS)
         flat = np.frombuffer(
             np.ascontiguousarray(data) if isinstance(data, np.ndarray) else data, "B"
         )
@@ -71,7 +72,7 @@ class Frame:
     def glance(self) -> Image:
         """A few hundred brightnesses, enough to tell whether anything has moved."""
         samples = cv2.resize(self.plane, (2 * _GLANCE[0], 2 * _GLANCE[1]))
-        return images.halve(grey(samples))
+        return halve(grey(samples))
 
     @cached_property
     def sharpness(self) -> float:
@@ -83,7 +84,7 @@ class Frame:
         middle = self.plane[top : self.height - top, left : self.width - left]
         scale = _SHARPNESS_SIDE / max(middle.shape[:2])
         size = [2 * max(8, round(scale * side / 2)) for side in middle.shape[1::-1]]
-        small = images.halve(grey(cv2.resize(middle, size))).astype(np.int16)
+        small = halve(grey(cv2.resize(middle, size))).astype(np.int16)
         ratios = []
         for lines in (small, small.T):
             fine = np.square(np.diff(lines, 2, axis=0), dtype=np.float32).mean()

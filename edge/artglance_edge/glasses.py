@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from artglance.arrays import Array, Image
-from artglance.bundle import normal_rooms
 from artglance.painting import Painting
 from artglance.results import Result
+from artglance.rooms import normal_rooms
 from artglance_edge.attention import Attention, LiveOptions
 from artglance_edge.frames import Frame
 from artglance_edge.keeper import Keeper

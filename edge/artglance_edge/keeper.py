@@ -8,9 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from artglance.bundle import Bundle
 from artglance.collection import Collection
 from artglance.errors import ArtglanceError, FormatError
+from artglance.formats.bundle import Bundle
 
 log = logging.getLogger(__name__)
 

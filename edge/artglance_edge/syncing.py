@@ -14,9 +14,10 @@ from typing import Literal
 
 import httpx
 
-from artglance.bundle import Bundle, may_replace, normal_rooms
-from artglance.delta import Delta
 from artglance.errors import FormatError
+from artglance.formats.bundle import Bundle, may_replace
+from artglance.formats.delta import Delta
+from artglance.rooms import normal_rooms
 from artglance_edge.download import Downloader, Patience, StaleCursorError
 from artglance_edge.errors import SyncError
 

@@ -10,8 +10,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from artglance import geometry, images
+from artglance import geometry
 from artglance.arrays import Array
+from artglance.imaging.resize import halve
 from artglance_edge.frames import Frame, grey
 
 _SIDE = 28  # of the patch, were it square
@@ -80,7 +81,7 @@ class Tracker:
         width, height = (2 * (side + 2 * _REACH) for side in self._size)
         to_frame = self._to_frame @ geometry.scaling(0.5, 0.5, -_REACH, -_REACH)
         samples = grey(geometry.warp(frame.plane, to_frame, width, height))
-        window: Array = cv2.GaussianBlur(images.halve(samples).astype(np.float32), (3, 3), 0)
+        window: Array = cv2.GaussianBlur(halve(samples).astype(np.float32), (3, 3), 0)
         return window
 
 

@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from artglance import arrayfile
-from artglance.bundle import Bundle
-from artglance.delta import Delta
 from artglance.errors import UnknownRoomError
-from artglance.vocabulary import Vocabulary
+from artglance.formats import container
+from artglance.formats.bundle import Bundle
+from artglance.formats.delta import Delta
+from artglance.index.vocabulary import Vocabulary
 from artglance_server.errors import ServerError
 from artglance_server.index import Snapshot
 from artglance_server.store import Head, Store
@@ -98,7 +98,7 @@ class Spool:
                     made = make()
                     path = self._path(made.cursor, name)
                     self._prune(made.cursor)
-                    arrayfile.write_atomically(path, made.chunks())
+                    container.write_atomically(path, made.chunks())
                 return path.open("rb")
 
     def _path(self, cursor: str, name: str) -> Path:

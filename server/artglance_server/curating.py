@@ -10,8 +10,8 @@ import numpy as np
 from artglance.arrays import Image
 from artglance.collection import Collection
 from artglance.errors import ImageError
-from artglance.images import decode_image
-from artglance.photo import Photo
+from artglance.imaging.decode import decode_image
+from artglance.imaging.photo import Photo
 from artglance_server import limits
 from artglance_server.fields import check_fields, check_id
 from artglance_server.preparing import PreparedReference, fingerprint_of, prepare_pixels, straighten

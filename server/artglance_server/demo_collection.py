@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from artglance.arrays import Image
-from artglance.images import encode_jpeg
-from artglance.painter import paint, subject
-from artglance.views import Conditions, simulate
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint, subject
+from artglance.simulation.photos import CameraConditions, simulate
 from artglance_server.preparing import prepare_pixels
 from artglance_server.store import Store
 
@@ -85,7 +85,9 @@ def photograph(picture: Image, seed: int) -> Image:
         framed[width:-width, width:-width] = picture
         picture = framed
     rng = np.random.default_rng(seed)
-    conditions = Conditions(fill=0.6, yaw=rng.uniform(-35, 35), pitch=6, roll=rng.uniform(-4, 4))
+    conditions = CameraConditions(
+        fill=0.6, yaw=rng.uniform(-35, 35), pitch=6, roll=rng.uniform(-4, 4)
+    )
     down, across = np.mgrid[-0.8:1.2:48j, -1:1:64j]
     spotlight = 0.6 + 0.7 * np.exp(-2 * (across**2 + down**2))
     wall = (spotlight[..., None] * _WALLS[seed % len(_WALLS)]).astype(np.uint8)

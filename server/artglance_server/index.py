@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from artglance import cache
 from artglance.collection import Collection
 from artglance.errors import FormatError
-from artglance.segment import Segment
+from artglance.formats import index_cache
+from artglance.index.segment import Segment
 from artglance_server.errors import DiskFullError
 from artglance_server.store import Changes, Head, Store
 
@@ -116,7 +116,7 @@ class Index:
         with self._file_lock:
             self._stamp = _stamp_of(self._folder)
             try:
-                collection, meta = cache.load(self._folder)
+                collection, meta = index_cache.load(self._folder)
             except (FormatError, OSError) as error:
                 if self._stamp:
                     log.warning("The index cache is unusable, so it will be rebuilt: %s", error)
@@ -131,7 +131,9 @@ class Index:
             with self._file_lock:
                 for leftover in self._folder.glob(".*.partial"):  # of a process that was killed
                     leftover.unlink()
-                cache.save(snapshot.collection, self._folder, {"cursor": snapshot.head.cursor})
+                index_cache.save(
+                    snapshot.collection, self._folder, {"cursor": snapshot.head.cursor}
+                )
         except OSError as error:
             log.warning("The index cache was not saved, so starting will be slower: %s", error)
             return
@@ -142,7 +144,7 @@ class Index:
 def _stamp_of(folder: Path) -> tuple[int, int] | None:
     """Changes whenever the cache is saved."""
     try:
-        status = (folder / cache.FILE).stat()
+        status = (folder / index_cache.FILE).stat()
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns

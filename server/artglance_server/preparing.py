@@ -11,9 +11,11 @@ from threadpoolctl import threadpool_limits
 
 from artglance import geometry
 from artglance.arrays import Array, Image
-from artglance.bundle import make_thumbnail
 from artglance.errors import ImageError
-from artglance.images import MIN_SIDE, decode_image, encode_jpeg, fit
+from artglance.formats.bundle import make_thumbnail
+from artglance.imaging.decode import MIN_SIDE, decode_image
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.resize import fit
 from artglance.methods import Method, get_method
 from artglance_server import limits
 from artglance_server.errors import InvalidError

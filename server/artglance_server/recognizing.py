@@ -8,10 +8,10 @@ from typing import Any
 from artglance import explain
 from artglance.arrays import Image
 from artglance.collection import Collection
-from artglance.images import decode_image
+from artglance.imaging.decode import decode_image
+from artglance.imaging.photo import Photo
 from artglance.options import Find
 from artglance.painting import Painting
-from artglance.photo import Photo
 from artglance.recognizer import Recognizer
 from artglance.results import Result
 from artglance_server.errors import NotFoundError

@@ -6,18 +6,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from artglance import descriptor, geometry, gist, looks, plain, verdict, vocabulary
-from artglance.agreement import Candidate, Shortlist, Votes
+from artglance import geometry
 from artglance.arrays import Array
-from artglance.extraction import extract_reference
-from artglance.features import Features
-from artglance.inquiry import Inquiry
+from artglance.decision import selection
+from artglance.features import descriptor, global_descriptor, query
+from artglance.features.extraction import extract_reference
+from artglance.features.local import Features
+from artglance.features.quads import find_outlines
+from artglance.imaging.photo import Photo
+from artglance.index import vocabulary
+from artglance.index.searcher import Searcher
 from artglance.methods import DEFAULT_METHOD, Method
 from artglance.options import Find, Options
-from artglance.photo import Photo
-from artglance.regions import find_outlines
-from artglance.results import Match, Stopwatch
-from artglance.scope import Scope
+from artglance.results import Match
+from artglance.retrieval.shortlist import Candidate, Shortlist, Votes
+from artglance.timing import Stopwatch
+from artglance.verification import monochrome
+from artglance.verification.queue import Inquiry
 
 # Each look's side and number of features. More of either finds more, and slows "unknown".
 _GLANCE = {"main": (0.65, 96, 76), "all": (1, 132, 140)}  # of this central share of the photo
@@ -33,7 +38,7 @@ _REGIONS = {"main": 2, "all": 5}
 
 
 def locate(
-    photo: Photo, scope: Scope, find: Find, options: Options, watch: Stopwatch
+    photo: Photo, scope: Searcher, find: Find, options: Options, watch: Stopwatch
 ) -> list[Match]:
     inquiry = Inquiry(photo, scope, options, find)
     earlier = None
@@ -53,41 +58,43 @@ def locate(
         for echo in inquiry.echoes():
             votes = Votes.cast(echo, scope.neighbours(echo.codes, *_SEARCH))
             inquiry.check(Shortlist(votes).candidates(_VARIANT_SCORE))
-        return inquiry.matches() + plain.plain_matches(photo, scope, _unexplained(inquiry))
+        return inquiry.matches() + monochrome.plain_matches(photo, scope, _unexplained(inquiry))
 
 
 def _looks(inquiry: Inquiry) -> Iterator[Features]:
     """From a glance, which settles most photos, to the looks that only hard ones need."""
     photo, find = inquiry.photo, inquiry.find
-    yield looks.at_middle(photo, *_GLANCE[find])
-    yield looks.at_whole(photo, *_WHOLE)
+    yield query.at_middle(photo, *_GLANCE[find])
+    yield query.at_whole(photo, *_WHOLE)
 
     whole = photo.middle()
     inquiry.outlines = [*find_outlines(photo)[:_OUTLINES], whole]
     if outlines := _unexplained(inquiry):
-        yield looks.at_layouts(photo, outlines[:_LAYOUTS])
+        yield query.at_layouts(photo, outlines[:_LAYOUTS])
     studied = [whole]
     for outline in outlines:
         if not inquiry.explains(outline) and not any(_repeats(outline, each) for each in studied):
             studied.append(outline)
-            yield looks.at_region(photo, outline, *_REGION)
+            yield query.at_region(photo, outline, *_REGION)
         if len(studied) > _REGIONS[find]:
             break
 
-    yield looks.at_whole(photo, *_LAST[find], even=True)
+    yield query.at_whole(photo, *_LAST[find], even=True)
     if find == "all":  # for paintings hung high, which are seen from below
-        yield looks.at_whole(photo, *_FROM_BELOW, even=True, tall=1.8)
+        yield query.at_whole(photo, *_FROM_BELOW, even=True, tall=1.8)
 
 
 def _by_gist(inquiry: Inquiry) -> Iterator[Candidate]:
     whole = inquiry.outlines[-1]  # which a work may fill
     if outlines := [o for at, o in enumerate(_unexplained(inquiry)) if at < _GISTS or o is whole]:
-        gists, corners = gist.gists_within(inquiry.photo, outlines)
+        gists, corners = global_descriptor.gists_within(inquiry.photo, outlines)
         tried = set()
         for distance, number, asked in inquiry.scope.nearest_gists(gists):
-            if distance < gist.NEAR and number not in tried:
+            if distance < global_descriptor.NEAR and number not in tried:
                 tried.add(number)
-                yield Candidate(number, gist.NEAR - distance, Votes.none(), corners[asked])
+                yield Candidate(
+                    number, global_descriptor.NEAR - distance, Votes.none(), corners[asked]
+                )
 
 
 def _unexplained(inquiry: Inquiry) -> list[Array]:
@@ -95,7 +102,7 @@ def _unexplained(inquiry: Inquiry) -> list[Array]:
     return [
         outline
         for outline in inquiry.outlines
-        if (inquiry.find == "all" or verdict.is_central(outline, inquiry.photo))
+        if (inquiry.find == "all" or selection.is_central(outline, inquiry.photo))
         and not inquiry.explains(outline)
     ]
 
@@ -104,7 +111,7 @@ def _repeats(outline: Array, larger: Array) -> bool:
     return geometry.shared_area(outline, larger) > 0.55 * geometry.area(larger)
 
 
-def prepare(scope: Scope) -> None:
+def prepare(scope: Searcher) -> None:
     if scope:
         scope.neighbours(descriptor.describe(np.zeros((16, 16, 1), np.float32)), 1, 1, 1)
 

@@ -15,16 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from artglance import arrayfile
 from artglance.arrays import Array
 from artglance.errors import FormatError, UnknownRoomError
-from artglance.images import Source, as_image
+from artglance.formats import container
+from artglance.imaging.decode import Source, as_image
+from artglance.index.searcher import Searcher
+from artglance.index.segment import Segment
+from artglance.index.vocabulary import Vocabulary
 from artglance.methods import DEFAULT_METHOD, get_method
 from artglance.painting import Painting
 from artglance.reference import Reference
-from artglance.scope import Scope
-from artglance.segment import Segment
-from artglance.vocabulary import Vocabulary
 
 _MERGE_RATIO = 3  # a segment absorbs the next when at most this many times its size
 _LOOSE_SHARE = 0.1  # of references that may be gone or outside the first segment
@@ -56,7 +56,7 @@ class Collection:
         self._keys: Mapping[str, tuple[str, ...]] = {}
         self._owners: Mapping[str, str] = {}
         self._dated: frozenset[str] = frozenset()
-        self._scopes: dict[tuple[frozenset[str], str], Scope] = {}
+        self._scopes: dict[tuple[frozenset[str], str], Searcher] = {}
         self._room_segments: dict[frozenset[str], Segment] = {}
 
     def __len__(self) -> int:
@@ -190,14 +190,14 @@ class Collection:
         self.method.prepare(self.scope())
         return self
 
-    def scope(self, rooms: Iterable[str] = (), day: str = "") -> Scope:
+    def scope(self, rooms: Iterable[str] = (), day: str = "") -> Searcher:
         """What a search may name in `rooms` (none means all) on `day` (YYYY-MM-DD, or any)."""
         asked = frozenset(rooms), day if self._dated else ""
         if (scope := self._scopes.get(asked)) is None:
             scope = _keep(self._scopes, asked, self._new_scope(*asked))
         return scope
 
-    def _new_scope(self, rooms: frozenset[str], day: str) -> Scope:
+    def _new_scope(self, rooms: frozenset[str], day: str) -> Searcher:
         if missing := sorted(rooms - self.rooms.keys()):
             known = ", ".join(sorted(self.rooms)[:20]) or "none"
             raise UnknownRoomError(f"No painting hangs in room {missing[0]!r}. Rooms: {known}.")
@@ -210,7 +210,7 @@ class Collection:
             view._live = [np.ones(len(keys), bool)] if keys else []
         away = [i for i in self._dated if day and not self.paintings[i].on_view(day)]
         view._mask([key for painting_id in away for key in self._keys[painting_id]])
-        return Scope(view.segments, view._live, self._owners, self.paintings)
+        return Searcher(view.segments, view._live, self._owners, self.paintings)
 
     def _room_segment(self, rooms: frozenset[str], keys: list[str]) -> Segment:
         """Kept from snapshot to snapshot, so that a change elsewhere does not rebuild it."""
@@ -224,7 +224,7 @@ class Collection:
             _keep(self._room_segments, rooms, segment)
         return segment
 
-    def to_arrays(self) -> tuple[arrayfile.Meta, dict[str, Array]]:
+    def to_arrays(self) -> tuple[container.Meta, dict[str, Array]]:
         """The compacted collection, as plain data and plain arrays."""
         whole = self.compacted()
         meta = {
@@ -239,7 +239,7 @@ class Collection:
 
     @classmethod
     def from_arrays(
-        cls, meta: arrayfile.Meta, arrays: arrayfile.Arrays, saved_index: Array | None = None
+        cls, meta: container.Meta, arrays: container.Arrays, saved_index: Array | None = None
     ) -> Collection:
         try:
             new = cls(meta["method"])

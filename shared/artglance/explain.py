@@ -5,9 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from artglance import images
 from artglance.arrays import Array, Image
-from artglance.photo import Photo
+from artglance.imaging.photo import Photo
+from artglance.imaging.resize import resize
 from artglance.results import Match, Result
 
 _HEIGHT = 640
@@ -53,7 +53,7 @@ def explain(photo: Photo, result: Result, reference: Image | None) -> Image:
 
 def _panel(image: Image) -> Image:
     width = max(1, round(image.shape[1] * _HEIGHT / image.shape[0]))
-    return np.pad(images.resize(image, width, _HEIGHT), [(_MARGIN,) * 2, (_MARGIN,) * 2, (0, 0)])
+    return np.pad(resize(image, width, _HEIGHT), [(_MARGIN,) * 2, (_MARGIN,) * 2, (0, 0)])
 
 
 def _pixels(points: Array) -> Array:

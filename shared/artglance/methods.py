@@ -8,12 +8,13 @@ from importlib import import_module
 
 from artglance.arrays import Array, Image
 from artglance.errors import UnknownMethodError
+from artglance.imaging.photo import Photo
+from artglance.index.searcher import Searcher
+from artglance.index.vocabulary import Vocabulary
 from artglance.options import Find, Options
-from artglance.photo import Photo
 from artglance.reference import Reference
-from artglance.results import Match, Stopwatch
-from artglance.scope import Scope
-from artglance.vocabulary import Vocabulary
+from artglance.results import Match
+from artglance.timing import Stopwatch
 
 DEFAULT_METHOD = "default"
 METHODS = {DEFAULT_METHOD: "artglance.cascade", "orb": "artglance.orb"}
@@ -30,8 +31,8 @@ class Method:
     vocabulary_size: Callable[[int], int]
     """How many words suit a number of codes."""
     train: Callable[[Array, int], Vocabulary]
-    prepare: Callable[[Scope], None]
-    locate: Callable[[Photo, Scope, Find, Options, Stopwatch], list[Match]]
+    prepare: Callable[[Searcher], None]
+    locate: Callable[[Photo, Searcher, Find, Options, Stopwatch], list[Match]]
     """The references found in a photo. Those under `min_confidence` are near misses."""
 
 

@@ -8,16 +8,19 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from artglance import bags, geometry, hamming, images
+from artglance import geometry
 from artglance.arrays import Array, Image
-from artglance.features import Features
+from artglance.features.local import Features
+from artglance.imaging.photo import Photo
+from artglance.imaging.resize import resize, to_grey
+from artglance.index import hamming, tfidf
+from artglance.index.searcher import Searcher
+from artglance.index.segment import Segment
 from artglance.methods import Method
 from artglance.options import Find, Options
-from artglance.photo import Photo
 from artglance.reference import Reference
-from artglance.results import Match, Stopwatch
-from artglance.scope import Scope
-from artglance.segment import Segment
+from artglance.results import Match
+from artglance.timing import Stopwatch
 
 REFERENCE_FEATURES = 1000
 PHOTO_FEATURES = 500
@@ -35,7 +38,7 @@ _CODE_BYTES = 32
 _CODES_PER_WORD = 4
 
 _tables: WeakKeyDictionary[Segment, Any] = WeakKeyDictionary()
-_bags: WeakKeyDictionary[Scope, bags.Bags] = WeakKeyDictionary()
+_bags: WeakKeyDictionary[Searcher, tfidf.Bags] = WeakKeyDictionary()
 
 
 def detector(count: int) -> Any:
@@ -54,7 +57,7 @@ def as_features(keypoints: Any, codes: Array | None) -> Features:
 
 def reference_grey(image: Image) -> Image:
     size = geometry.sized(image.shape[1], image.shape[0], REFERENCE_SIDE)
-    return images.resize(images.to_grey(image), *size)
+    return resize(to_grey(image), *size)
 
 
 def extract_reference(image: Image) -> Reference:
@@ -90,7 +93,7 @@ def ransac(known: Array, seen: Array, corners: Array, side: int) -> tuple[Array,
 
 
 def locate(
-    photo: Photo, scope: Scope, find: Find, options: Options, watch: Stopwatch
+    photo: Photo, scope: Searcher, find: Find, options: Options, watch: Stopwatch
 ) -> list[Match]:
     with watch("features"):
         size = geometry.sized(photo.width, photo.height, PHOTO_SIDE)
@@ -103,7 +106,7 @@ def locate(
         return [match for match in checked if match]
 
 
-def _verify(photo: Photo, seen: Features, scope: Scope, number: int) -> Match | None:
+def _verify(photo: Photo, seen: Features, scope: Searcher, number: int) -> Match | None:
     reference = scope.reference(number)
     if len(reference.codes) < _NEAR_INLIERS:
         return None
@@ -117,17 +120,17 @@ def _verify(photo: Photo, seen: Features, scope: Scope, number: int) -> Match | 
     return Match(scope.painting(number), scope.key(number), confidence, outline, len(pairs), pairs)
 
 
-def _bags_of(scope: Scope) -> bags.Bags:
+def _bags_of(scope: Searcher) -> tfidf.Bags:
     if scope not in _bags:
         for segment in scope.segments:
             if segment not in _tables:
                 size = len(segment.vocabulary)
-                _tables[segment] = bags.count_words(segment.filed, segment.starts, size)
-        _bags[scope] = bags.Bags([_tables[s] for s in scope.segments], np.concatenate(scope.live))
+                _tables[segment] = tfidf.count_words(segment.filed, segment.starts, size)
+        _bags[scope] = tfidf.Bags([_tables[s] for s in scope.segments], np.concatenate(scope.live))
     return _bags[scope]
 
 
-def prepare(scope: Scope) -> None:
+def prepare(scope: Searcher) -> None:
     if scope:
         _bags_of(scope)
         scope.segments[0].vocabulary.assign(np.zeros((1, _CODE_BYTES), np.uint8))
@@ -138,5 +141,5 @@ def vocabulary_size(codes: int) -> int:
 
 
 METHOD = Method(
-    "orb", 1, _CODE_BYTES, extract_reference, vocabulary_size, bags.train, prepare, locate
+    "orb", 1, _CODE_BYTES, extract_reference, vocabulary_size, tfidf.train, prepare, locate
 )

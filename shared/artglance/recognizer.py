@@ -5,13 +5,14 @@ from __future__ import annotations
 import datetime
 from collections.abc import Iterable
 
-from artglance import verdict
 from artglance.collection import Collection
-from artglance.hints import hint_for
-from artglance.images import Source
+from artglance.decision import selection
+from artglance.decision.hints import hint_for
+from artglance.imaging.decode import Source
+from artglance.imaging.photo import Photo
 from artglance.options import Find, Options
-from artglance.photo import Photo
-from artglance.results import Result, Stopwatch
+from artglance.results import Result
+from artglance.timing import Stopwatch
 
 
 class Recognizer:
@@ -42,7 +43,7 @@ class Recognizer:
         watch.seconds["decode"] = photo.decoding_seconds
 
         found = collection.method.locate(photo, scope, find, options, watch) if scope else []
-        matches, suggestions = verdict.decide(found, photo, find, options)
+        matches, suggestions = selection.decide(found, photo, find, options)
         return Result(
             matches=tuple(matches),
             suggestions=tuple(suggestions),

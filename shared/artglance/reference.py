@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from artglance import arrayfile, packing
 from artglance.arrays import Array, Image
 from artglance.errors import FormatError
-from artglance.features import Features
+from artglance.features import keypoint_packing
+from artglance.features.local import Features
+from artglance.formats import container
 
 FORMAT = 1
 
@@ -21,7 +22,7 @@ class Reference:
     codes: Array
     """(n, bytes) uint8 code of each feature."""
     frames: Array
-    """(n, 5) uint8 place and shape of each feature in `picture`; see packing.py."""
+    """(n, 5) uint8 place and shape of each feature in `picture`; see keypoint_packing.py."""
     picture: Array
     """The bytes of a small grey JPEG of the work, as (n,) uint8. Empty if the method needs none."""
     bounds: Array
@@ -34,13 +35,15 @@ class Reference:
     @classmethod
     def of(cls, features: Features, bounds: Array) -> Reference:
         """With no picture, tint or gist."""
-        frames, none = packing.pack(features.frames), np.empty(0, np.uint8)
+        frames, none = keypoint_packing.pack(features.frames), np.empty(0, np.uint8)
         tint = np.full(3, -1, np.float32)
         return cls(features.codes, frames, none, bounds.astype(np.float32), tint, none)
 
     @property
     def features(self) -> Features:
-        return Features(self.codes, packing.unpack(packing.to_numbers(self.frames)))
+        return Features(
+            self.codes, keypoint_packing.unpack(keypoint_packing.to_numbers(self.frames))
+        )
 
     @property
     def corners(self) -> Array:
@@ -55,11 +58,11 @@ class Reference:
         raise FormatError("A reference's picture is damaged. Add the reference again.")
 
     def to_bytes(self) -> bytes:
-        return arrayfile.pack("reference", FORMAT, {}, vars(self))
+        return container.pack("reference", FORMAT, {}, vars(self))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Reference:
-        arrays = arrayfile.unpack(data, "reference", FORMAT)[1]
+        arrays = container.unpack(data, "reference", FORMAT)[1]
         layout = {"codes": "uint8 n b", "frames": "uint8 n 5", "picture": "uint8 p"}
         layout |= {"bounds": "float32 4", "tint": "float32 3", "gist": "uint8 g"}
-        return cls(**arrayfile.expect(arrays, "reference", layout))
+        return cls(**container.expect(arrays, "reference", layout))

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from time import perf_counter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from artglance.arrays import Array
 from artglance.painting import Painting
 
-T = TypeVar("T")
 Reason = Literal["look_alike", "to_the_side", "near_miss", "label"]
 Hint = Literal["look_alikes", "off_centre", "too_dark", "glare", "blurred", "too_far"]
 
@@ -72,31 +68,6 @@ class Result:
             "matches": [match.to_dict() for match in self.matches],
             "suggestions": [suggestion.to_dict() for suggestion in self.suggestions],
         }
-
-
-class Stopwatch:
-    """Seconds spent in each stage."""
-
-    def __init__(self) -> None:
-        self.seconds = dict.fromkeys(("decode", "features", "search", "verify"), 0.0)
-
-    @contextmanager
-    def __call__(self, stage: str) -> Iterator[None]:
-        start = perf_counter()
-        yield
-        self.seconds[stage] += perf_counter() - start
-
-    def each(self, stage: str, items: Iterator[T]) -> Iterator[T]:
-        """Pass on a generator's items, timing the making of each."""
-        while True:
-            with self(stage):
-                item = next(items, None)
-            if item is None:
-                return
-            yield item
-
-    def milliseconds(self) -> dict[str, float]:
-        return {stage: round(1000 * seconds, 2) for stage, seconds in self.seconds.items()}
 
 
 def _points(outline: Array) -> list[list[int]]:

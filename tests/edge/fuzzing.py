@@ -6,12 +6,12 @@ import json
 
 import numpy as np
 
-from artglance import arrayfile
-from artglance.bundle import Bundle
 from artglance.collection import Entry
-from artglance.delta import Delta
 from artglance.errors import ArtglanceError
-from artglance.images import fit
+from artglance.formats import container
+from artglance.formats.bundle import Bundle
+from artglance.formats.delta import Delta
+from artglance.imaging.resize import fit
 from artglance_edge import Fonts, draw_card
 from artglance_edge.card import card_page
 from artglance_edge.replies import reply
@@ -62,7 +62,7 @@ def mutated(data, rng):
         fill = [rng.bytes(count), b"\xff" * count, b"\x7c" * count, bytes(count)][rng.integers(4)]
         body[array["offset"] + first : array["offset"] + first + count] = fill
     text = json.dumps(header).encode()
-    head = arrayfile.MAGIC + len(text).to_bytes(4, "little") + text
+    head = container.MAGIC + len(text).to_bytes(4, "little") + text
     return signed(head + bytes(-len(head) % 64) + body)
 
 

@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from artglance.bundle import Bundle, make_thumbnail
 from artglance.collection import Collection, Entry
-from artglance.images import encode_jpeg
+from artglance.formats.bundle import Bundle, make_thumbnail
+from artglance.imaging.encode import encode_jpeg
 from artglance.methods import get_method
-from artglance.painter import paint
 from artglance.painting import Painting
-from artglance.views import Conditions, simulate
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 from tests.serving import environment
 
 COMMAND = [sys.executable, "-m", "artglance_edge"]
@@ -31,7 +31,7 @@ def jpeg(seed):
 @cache
 def photo(seed):
     rng, wall = np.random.default_rng(seed), np.full((2, 2, 3), 160, np.uint8)
-    return simulate(picture(seed), Conditions(yaw=10), rng, wall=wall).photo
+    return simulate(picture(seed), CameraConditions(yaw=10), rng, wall=wall).photo
 
 
 @cache

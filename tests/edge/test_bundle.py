@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from artglance.bundle import FORMAT, THUMBNAIL_BYTES, Bundle, make_thumbnail
 from artglance.errors import FormatError
-from artglance.images import decode_image
+from artglance.formats.bundle import FORMAT, THUMBNAIL_BYTES, Bundle, make_thumbnail
+from artglance.imaging.decode import decode_image
 from artglance.recognizer import Recognizer
 from tests.edge.fuzzing import fuzz, signed
 from tests.edge.samples import bundle_of, photo, picture

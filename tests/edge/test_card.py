@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from artglance.bundle import make_thumbnail
+from artglance.formats.bundle import make_thumbnail
 from artglance.painting import Painting
 from artglance_edge import Fonts, draw_card
 from artglance_edge.card import CardFile, card_page

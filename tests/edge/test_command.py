@@ -11,9 +11,10 @@ import cv2
 import PIL.Image
 import pytest
 
-from artglance.bundle import Bundle
 from artglance.collection import Collection, Entry
-from artglance.images import decode_image, encode_jpeg
+from artglance.formats.bundle import Bundle
+from artglance.imaging.decode import decode_image
+from artglance.imaging.encode import encode_jpeg
 from artglance.painting import Painting
 from artglance_edge import Glasses
 from artglance_edge.arguments import make_parser

@@ -9,9 +9,9 @@ import pytest
 
 pytest.importorskip("sqlalchemy", reason="needs the server's store in the same process")
 
-from artglance.bundle import Bundle
-from artglance.delta import Delta
 from artglance.errors import ArtglanceError
+from artglance.formats.bundle import Bundle
+from artglance.formats.delta import Delta
 from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_edge import sync

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from artglance import geometry
-from artglance.bundle import make_thumbnail
 from artglance.errors import FormatError, ImageError
+from artglance.formats.bundle import make_thumbnail
 from artglance_edge import Frame, Glasses, LiveOptions
 from tests.edge.samples import bundle_of, photo, picture
 from tests.edge.walks import RATE, Wall, stroll

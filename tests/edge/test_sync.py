@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from artglance.bundle import Bundle
-from artglance.images import encode_jpeg
+from artglance.formats.bundle import Bundle
+from artglance.imaging.encode import encode_jpeg
 from artglance_edge import Glasses, sync
 from artglance_edge.download import Patience
 from artglance_edge.errors import SyncError

@@ -8,8 +8,8 @@ import numpy as np
 from artglance import Collection, Painting, Recognizer
 from artglance.collection import Entry
 from artglance.methods import get_method
-from artglance.painter import paint
-from artglance.views import Conditions, simulate
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 
 
 @cache
@@ -33,7 +33,7 @@ def gallery(size=24):
 
 
 def view(image, seed=0, size=(800, 600), wall=None, **conditions):
-    return simulate(image, Conditions(**conditions), np.random.default_rng(seed), size, wall)
+    return simulate(image, CameraConditions(**conditions), np.random.default_rng(seed), size, wall)
 
 
 def named(collection, photo, **options):

@@ -5,17 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from artglance import Collection, Painting, arrayfile, cache, descriptor
+from artglance import Collection, Painting
 from artglance.collection import Entry
 from artglance.errors import FormatError
+from artglance.features import descriptor
+from artglance.formats import container, index_cache
+from artglance.index.vocabulary import Vocabulary
 from artglance.reference import Reference
-from artglance.vocabulary import Vocabulary
 from tests.matching.hanging import entry, gallery, named, picture, reference, view
 
 
 def as_bytes(collection):
     meta, arrays = collection.to_arrays()
-    return arrayfile.pack("test", 1, meta | {"revision": 0}, arrays)
+    return container.pack("test", 1, meta | {"revision": 0}, arrays)
 
 
 def test_a_snapshot_never_changes():
@@ -72,24 +74,24 @@ def test_any_changes_leave_what_a_fresh_collection_holds(steps):
 
 def test_the_cache_gives_the_same_collection(tmp_path):
     changed = gallery().updated([entry(50)], ["p1"])
-    cache.save(changed, tmp_path, {"cursor": "x"})
-    loaded, meta = cache.load(tmp_path)
-    cache.save(Collection(), tmp_path, {})  # must not disturb the one that is mapped
+    index_cache.save(changed, tmp_path, {"cursor": "x"})
+    loaded, meta = index_cache.load(tmp_path)
+    index_cache.save(Collection(), tmp_path, {})  # must not disturb the one that is mapped
     assert (meta, loaded.revision) == ({"cursor": "x"}, changed.revision)
     assert as_bytes(loaded) == as_bytes(changed)
     assert named(loaded, view(picture(50)).photo) == ["p50"]
-    assert len(cache.load(tmp_path)[0]) == 0
+    assert len(index_cache.load(tmp_path)[0]) == 0
 
 
 def test_a_missing_or_damaged_cache_is_refused(tmp_path):
     with pytest.raises(FormatError):
-        cache.load(tmp_path)
-    cache.save(gallery(1), tmp_path, {})
-    data = bytearray((tmp_path / cache.FILE).read_bytes())
+        index_cache.load(tmp_path)
+    index_cache.save(gallery(1), tmp_path, {})
+    data = bytearray((tmp_path / index_cache.FILE).read_bytes())
     data[-200] ^= 1
-    (tmp_path / cache.FILE).write_bytes(data)
+    (tmp_path / index_cache.FILE).write_bytes(data)
     with pytest.raises(FormatError, match="checksum"):
-        cache.load(tmp_path)
+        index_cache.load(tmp_path)
 
 
 def test_references_and_vocabularies_survive_storage():
@@ -110,16 +112,16 @@ def test_new_weights_come_with_a_new_version():
 
 def test_a_newer_format_is_refused():
     with pytest.raises(FormatError, match="Upgrade"):
-        arrayfile.unpack(arrayfile.pack("test", 2, {}, {}), "test", 1)
+        container.unpack(container.pack("test", 2, {}, {}), "test", 1)
 
 
 @given(st.data())
 def test_any_damage_to_a_container_is_noticed(data):
-    whole = arrayfile.pack(
+    whole = container.pack(
         "test", 1, {"a": "é"}, {"x": np.arange(9), "none": np.empty((0, 3), "f4")}
     )
     at, bit = data.draw(st.integers(0, len(whole) - 1)), data.draw(st.integers(0, 7))
-    assert arrayfile.unpack(whole, "test", 1)[1]["x"].tolist() == list(range(9))
+    assert container.unpack(whole, "test", 1)[1]["x"].tolist() == list(range(9))
     for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :]):
         with pytest.raises(FormatError):
-            arrayfile.unpack(damaged, "test", 1)
+            container.unpack(damaged, "test", 1)

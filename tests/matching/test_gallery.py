@@ -5,7 +5,7 @@ from pathlib import Path
 
 from artglance import Collection, Painting
 from artglance.collection import Entry
-from artglance.images import decode_image
+from artglance.imaging.decode import decode_image
 from tests.matching.hanging import named
 
 

@@ -2,8 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from artglance import geometry, packing
-from artglance.features import Features
+from artglance import geometry
+from artglance.features import keypoint_packing
+from artglance.features.local import Features
 
 BOX = geometry.corners(200, 150)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -39,6 +40,8 @@ def test_packed_frames_stay_close(rng):
     frames = np.column_stack([rng.uniform(0, 200, (50, 2)) @ [1, 1j], axes, 1j * axes])
     stretch = geometry.scaling(*rng.uniform(0.6, 2, 2), -300, 40)
     frames = Features(axes, frames.astype(np.complex64)).mapped(stretch).frames
-    error = np.abs(packing.unpack(packing.to_numbers(packing.pack(frames))) - frames)
+    error = np.abs(
+        keypoint_packing.unpack(keypoint_packing.to_numbers(keypoint_packing.pack(frames))) - frames
+    )
     assert error[:, 0].max() < 0.71
     assert (error[:, 1:] < 0.18 * np.abs(frames[:, 1:])).all()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from artglance import hamming
+from artglance.index import hamming
 
 
 @pytest.fixture(params=["as installed", "without faiss"], autouse=True)

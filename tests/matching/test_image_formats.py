@@ -11,17 +11,19 @@ from PIL import ImageCms
 
 from artglance.collection import Collection
 from artglance.errors import ImageError
-from artglance.images import decode_image
-from artglance.painter import paint
+from artglance.imaging.decode import decode_image
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
-from artglance.views import Conditions, simulate
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 
 pillow_heif = pytest.importorskip("pillow_heif", reason="only the server reads every format")
 pillow_heif.register_heif_opener()
 
 PICTURE = paint(1, 320)
-VIEW = simulate(PICTURE, Conditions(yaw=20, shift=(0.08, 0)), np.random.default_rng(0), (400, 300))
+VIEW = simulate(
+    PICTURE, CameraConditions(yaw=20, shift=(0.08, 0)), np.random.default_rng(0), (400, 300)
+)
 TURN = PIL.Image.Transpose
 STORED = {2: TURN.FLIP_LEFT_RIGHT, 3: TURN.ROTATE_180, 4: TURN.FLIP_TOP_BOTTOM, 5: TURN.TRANSPOSE}
 STORED |= {6: TURN.ROTATE_90, 7: TURN.TRANSVERSE, 8: TURN.ROTATE_270}

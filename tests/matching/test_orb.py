@@ -3,14 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from artglance import bags
 from artglance.arrays import starts_of
 from artglance.collection import Collection, Entry
+from artglance.index import tfidf
 from artglance.orb import METHOD
-from artglance.painter import paint
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
-from artglance.views import Conditions, simulate
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 
 
 def entry(seed, picture=None):
@@ -21,7 +21,7 @@ def entry(seed, picture=None):
 
 
 def view(seed):
-    return simulate(paint(seed), Conditions(yaw=15, roll=10), np.random.default_rng(seed))
+    return simulate(paint(seed), CameraConditions(yaw=15, roll=10), np.random.default_rng(seed))
 
 
 def names(collection, seed, **options):
@@ -79,8 +79,8 @@ def test_sparse_ranking_is_the_tf_idf_cosine(documents, query):
     weighted = counts * idf
     cosines = weighted @ (np.bincount(query, minlength=10) * idf) / np.linalg.norm(weighted, axis=1)
     tables = [
-        bags.count_words(np.concatenate(part), starts_of([*map(len, part)]), 10)
+        tfidf.count_words(np.concatenate(part), starts_of([*map(len, part)]), 10)
         for part in (documents[:1], documents[1:])
     ]
-    order = bags.Bags(tables, np.ones(len(counts), bool)).best(np.array(query), len(counts))
+    order = tfidf.Bags(tables, np.ones(len(counts), bool)).best(np.array(query), len(counts))
     assert cosines[order] == pytest.approx(np.sort(cosines)[::-1], abs=1e-4)

@@ -9,8 +9,8 @@ import artglance
 from artglance import Collection, Painting, Recognizer
 from artglance.errors import ImageError, ImageTooLargeError, UnknownRoomError
 from artglance.explain import explain
-from artglance.images import encode_jpeg
-from artglance.photo import Photo
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.photo import Photo
 from tests.matching.hanging import entry, framed, gallery, named, picture, view
 
 WALL = np.full((600, 800, 3), 170, np.uint8)

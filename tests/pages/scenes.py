@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from artglance.images import encode_jpeg
-from artglance.painter import paint
-from artglance.views import Conditions, simulate
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 from tests.serving import eventually
 
 SIZE = (960, 540)
@@ -23,7 +23,7 @@ def wall():
 def view(seed, behind=None, **conditions):
     """A painting on the wall, or on an earlier view's photo. Has `.photo` and `.outline`."""
     behind = wall() if behind is None else behind
-    taken = Conditions(**{"fill": 0.6, "yaw": 12, **conditions})
+    taken = CameraConditions(**{"fill": 0.6, "yaw": 12, **conditions})
     return simulate(paint(seed), taken, np.random.default_rng(seed), SIZE, behind)
 
 

@@ -4,8 +4,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from artglance.images import encode_jpeg
-from artglance.painter import paint
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
 from artglance_server.preparing import prepare_pixels
 from artglance_server.settings import Settings
 from artglance_server.store import Store

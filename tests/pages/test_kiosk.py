@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from artglance.images import encode_jpeg
+from artglance.imaging.encode import encode_jpeg
 from tests.pages.scenes import SIZE, hang, until, upload, view, wall
 from tests.server.text.walls import label
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from artglance.painter import paint
+from artglance.simulation.paintings import paint
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from artglance.painter import paint
+from artglance.simulation.paintings import paint
 from tests.pages.scenes import hang, until, upload, view
 from tests.serving import Server
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from artglance.images import encode_jpeg
-from artglance.painter import paint
-from artglance.views import Conditions, simulate
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
+from artglance.simulation.photos import CameraConditions, simulate
 from artglance_server.preparing import prepare_reference
 
 
@@ -17,7 +17,7 @@ def picture(seed):
 
 @cache
 def photo(seed):
-    view = simulate(paint(seed), Conditions(yaw=10), np.random.default_rng(seed))
+    view = simulate(paint(seed), CameraConditions(yaw=10), np.random.default_rng(seed))
     return encode_jpeg(view.photo)
 
 

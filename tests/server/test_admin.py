@@ -9,8 +9,8 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from artglance.images import encode_jpeg
-from artglance.painter import paint
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
 from tests.server.samples import photo, picture, wall
 
 

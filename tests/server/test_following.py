@@ -6,8 +6,9 @@ from contextlib import closing, suppress
 
 import pytest
 
-from artglance import cache, cascade
+from artglance import cascade
 from artglance.errors import ArtglanceError, FormatError
+from artglance.formats import index_cache
 from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_server.errors import ConflictError, NewerDataError
@@ -151,7 +152,7 @@ def test_a_backup_brings_back_everything(store, new_settings, tmp_path):
 def test_a_restart_loads_the_cache_and_rebuilds_a_damaged_one(store, monkeypatch):
     add(store, "a", 1)
     load_collection(store)
-    file = store.settings.data / "cache" / cache.FILE
+    file = store.settings.data / "cache" / index_cache.FILE
     saved = file.read_bytes()
     monkeypatch.setattr(cascade, "METHOD", dataclasses.replace(cascade.METHOD, extract=None))
     assert named(Index(store).snapshot.collection, 1) == ["a"]
@@ -160,7 +161,7 @@ def test_a_restart_loads_the_cache_and_rebuilds_a_damaged_one(store, monkeypatch
         file.unlink()
         file.write_bytes(damaged)
         assert named(Index(store).snapshot.collection, 1) == ["a"]
-        assert list(cache.load(file.parent)[0].paintings) == ["a"]
+        assert list(index_cache.load(file.parent)[0].paintings) == ["a"]
 
 
 def test_a_worker_adopts_the_vocabulary_that_another_process_trains(store):
@@ -213,7 +214,7 @@ def test_the_old_method_serves_until_the_new_index_is_saved_or_a_painting_change
 def test_a_ready_cache_is_not_opened_until_something_changes(store, monkeypatch):
     add(store, "a")
     ready_cache(store)
-    monkeypatch.setattr(cache, "load", None)
+    monkeypatch.setattr(index_cache, "load", None)
     ready_cache(store)
     add(store, "b")
     with pytest.raises(TypeError):
@@ -226,5 +227,5 @@ def test_the_cache_follows_an_import_that_outweighs_it(store):
             with store.write() as writer:
                 writer.add(f"p{seed}", {}, [prepared(seed)])
         load_collection(store)
-        assert len(cache.load(store.settings.data / "cache")[0]) == seeds.stop
+        assert len(index_cache.load(store.settings.data / "cache")[0]) == seeds.stop
     assert not Index(store).maintain()

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from artglance import descriptor, features, images
 from artglance.errors import FormatError
-from artglance.painter import paint
+from artglance.features import descriptor, local
+from artglance.imaging.resize import to_grey
+from artglance.simulation.paintings import paint
 from artglance_server.errors import InvalidError
 from artglance_server.lab import Picture, evolution
 from artglance_server.lab.fitness import Pair, mean_f_measure
@@ -24,7 +25,7 @@ from artglance_server.lab.operators import (
 )
 from tests.server.samples import picture, wall
 
-GREY = images.to_grey(paint(1, 200))
+GREY = to_grey(paint(1, 200))
 
 expressions = st.recursive(
     st.sampled_from([(name,) for name in INPUTS]),
@@ -38,7 +39,7 @@ expressions = st.recursive(
 
 @pytest.fixture(scope="module")
 def patches():
-    found = features.find_patches(GREY, 20)[1]
+    found = local.find_patches(GREY, 20)[1]
     found[..., 0] = 255  # a flat patch makes every denominator zero
     return found
 

@@ -2,7 +2,7 @@
 
 from artglance.collection import Collection
 from artglance.errors import ImageError
-from artglance.images import decode_image
+from artglance.imaging.decode import decode_image
 from artglance_server import text
 from artglance_server.errors import NotFoundError
 from artglance_server.store import Store

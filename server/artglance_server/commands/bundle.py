@@ -27,7 +27,8 @@ def bundle(
     method: MethodName = None,
 ) -> None:
     """Write the file from which a device recognizes offline."""
-    from artglance.bundle import may_replace, normal_rooms
+    from artglance.formats.bundle import may_replace
+    from artglance.rooms import normal_rooms
     from artglance_server.bundling import check_rooms, make_bundle
     from artglance_server.index import Index
 

@@ -46,7 +46,7 @@ def recognize(
     import PIL.Image
 
     from artglance.errors import ImageError
-    from artglance.photo import Photo
+    from artglance.imaging.photo import Photo
     from artglance_server import recognizing, text
     from artglance_server.index import load_collection
     from artglance_server.store.records import lookup_form

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from artglance.errors import ArtglanceError
-from artglance.images import open_image
+from artglance.imaging.decode import open_image
 from artglance_server import limits
 from artglance_server.errors import InvalidError
 from artglance_server.importing.fetching import Fetcher, RefusedError, shown

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from artglance.errors import ImageError
-from artglance.images import decoding_bytes
+from artglance.imaging.decode import decoding_bytes
 from artglance_server import limits
 from artglance_server.preparing import PreparedReference, prepare_reference, single_threaded
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from artglance.arrays import Image
-from artglance.images import decode_image
+from artglance.imaging.decode import decode_image
 
 T = TypeVar("T")
 

@@ -10,12 +10,13 @@ import cv2
 import numpy as np
 from sklearn.cluster import KMeans
 
-from artglance import bags, geometry, hamming, orb
+from artglance import geometry, orb
 from artglance.arrays import Array, Image, starts_of
-from artglance.features import Features
-from artglance.photo import Photo
-from artglance.results import Stopwatch
-from artglance.vocabulary import Vocabulary
+from artglance.features.local import Features
+from artglance.imaging.photo import Photo
+from artglance.index import hamming, tfidf
+from artglance.index.vocabulary import Vocabulary
+from artglance.timing import Stopwatch
 
 Describe = Callable[[Image], tuple[Any, Array | None]]
 """From a grey image to OpenCV's keypoints and their descriptors, binary or float."""
@@ -112,11 +113,11 @@ class Direct:
             return Ranking(np.argsort(-counts, kind="stable")[:RANKED].tolist(), bool(counts.any()))
 
 
-def _bags_of(words: Sequence[Array], size: int) -> tuple[bags.Bags, int]:
+def _bags_of(words: Sequence[Array], size: int) -> tuple[tfidf.Bags, int]:
     """The bags of the references' words, and their bytes."""
-    table = bags.count_words(np.concatenate(words), starts_of([*map(len, words)]), size)
+    table = tfidf.count_words(np.concatenate(words), starts_of([*map(len, words)]), size)
     held = table.data.nbytes + table.indices.nbytes + table.indptr.nbytes
-    return bags.Bags([table], np.ones(len(words), bool)), held
+    return tfidf.Bags([table], np.ones(len(words), bool)), held
 
 
 class OrbBag:

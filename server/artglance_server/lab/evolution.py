@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from deap import algorithms, base, gp, tools
 
-from artglance import descriptor
-from artglance.descriptor import Weighting
+from artglance.features import descriptor
+from artglance.features.descriptor import Weighting
 from artglance_server.errors import InvalidError
 from artglance_server.lab import Picture
 from artglance_server.lab.fitness import Pair, mean_f_measure, simulated_pair

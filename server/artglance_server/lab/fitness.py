@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from artglance import descriptor, features, geometry, images, views
+from artglance import geometry
 from artglance.arrays import Array, Image
-from artglance.descriptor import Weighting
+from artglance.features import descriptor, local
+from artglance.features.descriptor import Weighting
+from artglance.imaging.resize import resize, to_grey
+from artglance.simulation.photos import CameraConditions, simulate
 
 _MAX_OFFSET = 1.0  # in keypoint scales, between two keypoints that are the same
 _MAX_SCALE_RATIO = 1.4
@@ -24,7 +27,7 @@ _DIFFICULTY = 1
 @dataclass(frozen=True)
 class Pair:
     first: Array
-    """The patches of one picture, as `features.find_patches` gives them."""
+    """The patches of one picture, as `local.find_patches` gives them."""
     second: Array
     same: tuple[Array, ...]
     """The numbers of the first's and the second's keypoints that correspond."""
@@ -33,9 +36,9 @@ class Pair:
     def of(cls, first: Image, second: Image, homography: Array, count: int) -> Pair | None:
         """From two grey images and the map from one to the other. None if too little is shared."""
         (known, known_patches), (seen, seen_patches) = (
-            features.find_patches(grey, count) for grey in (first, second)
+            local.find_patches(grey, count) for grey in (first, second)
         )
-        known = features.Features(known, known).mapped(homography).frames
+        known = local.Features(known, known).mapped(homography).frames
         known_scale, seen_scale = (
             np.sqrt(np.abs((frames[:, 1].conj() * frames[:, 2]).imag)) for frames in (known, seen)
         )
@@ -63,8 +66,8 @@ def _at_least(values: Array, thresholds: Array) -> Array:
 
 def simulated_pair(picture: Image, rng: np.random.Generator) -> Pair | None:
     """A picture at about the size at which it is indexed, and a visitor's photo of it."""
-    grey = images.to_grey(picture)
-    view = views.simulate(grey, views.Conditions.random(rng, _DIFFICULTY), rng)
+    grey = to_grey(picture)
+    view = simulate(grey, CameraConditions.random(rng, _DIFFICULTY), rng)
     known, to_known = _shrunk(grey, _SIDE)
     seen, to_seen = _shrunk(view.photo, rng.choice(_PHOTO_SIDES))
     return Pair.of(known, seen, to_seen @ view.homography @ np.linalg.inv(to_known), _KEYPOINTS)
@@ -73,7 +76,7 @@ def simulated_pair(picture: Image, rng: np.random.Generator) -> Pair | None:
 def _shrunk(grey: Image, side: int) -> tuple[Image, Array]:
     height, width = grey.shape
     size = geometry.sized(width, height, side)
-    return images.resize(grey, *size), geometry.scaling(size[0] / width, size[1] / height)
+    return resize(grey, *size), geometry.scaling(size[0] / width, size[1] / height)
 
 
 def mean_f_measure(pairs: Sequence[Pair], weighting: Weighting) -> float:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from artglance import images
 from artglance.arrays import Image
+from artglance.imaging.decode import decode_image
+from artglance.imaging.resize import to_grey
 from artglance_server.errors import InvalidError
 from artglance_server.fields import fold
 from artglance_server.store import Store
@@ -57,4 +58,4 @@ class Field:
 
 def card_pictures(store: Store, records: Sequence[Record]) -> list[Image]:
     """Each painting's thumbnail, in grey."""
-    return [images.to_grey(images.decode_image(store.thumbnail(r.card))) for r in records]
+    return [to_grey(decode_image(store.thumbnail(r.card))) for r in records]

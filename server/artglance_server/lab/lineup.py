@@ -8,18 +8,20 @@ from typing import Protocol
 
 import numpy as np
 
-from artglance import bags, descriptor, orb
+from artglance import orb
 from artglance.arrays import Image
 from artglance.collection import Collection, Entry
-from artglance.descriptor import Weighting
-from artglance.features import Features
+from artglance.features import descriptor
+from artglance.features.descriptor import Weighting
+from artglance.features.local import Features
+from artglance.imaging.photo import Photo
+from artglance.index import tfidf
+from artglance.index.vocabulary import Vocabulary
 from artglance.methods import DEFAULT_METHOD
 from artglance.painting import Painting
-from artglance.photo import Photo
 from artglance.recognizer import Recognizer
 from artglance.reference import Reference
-from artglance.results import Stopwatch
-from artglance.vocabulary import Vocabulary
+from artglance.timing import Stopwatch
 from artglance_server.errors import InvalidError
 from artglance_server.lab import Picture, Track, classic, untracked
 from artglance_server.lab.classic import Describe, Ranking
@@ -129,6 +131,8 @@ class Lineup:
         found = self._orb_features
         if size not in self._vocabularies:
             codes = np.concatenate([known.codes for known in found])
-            self._vocabularies[size] = bags.train(codes, min(size, orb.vocabulary_size(len(codes))))
+            self._vocabularies[size] = tfidf.train(
+                codes, min(size, orb.vocabulary_size(len(codes)))
+            )
         filing = self._track(found, len(found), "Filing")
         return classic.OrbBag(self._vocabularies[size], parents, filing)

@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from artglance import descriptor
 from artglance.arrays import Array
 from artglance.errors import FormatError
+from artglance.features import descriptor
 
 T = TypeVar("T")
 

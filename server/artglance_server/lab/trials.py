@@ -11,11 +11,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from artglance import views
 from artglance.errors import ImageError
-from artglance.images import encode_jpeg
-from artglance.photo import Photo
-from artglance.results import Stopwatch
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.photo import Photo
+from artglance.simulation.photos import CameraConditions, simulate
+from artglance.timing import Stopwatch
 from artglance_server.errors import InvalidError
 from artglance_server.lab import Picture
 from artglance_server.lab.lineup import Ranker
@@ -59,8 +59,8 @@ def simulated(references: Sequence[Picture], count: int, seed: int) -> list[Tria
     rng = np.random.default_rng(seed)
     trials = []
     for number in np.resize(rng.permutation(len(references)), count).tolist():
-        conditions = views.Conditions.random(rng, _DIFFICULTY)
-        photo = encode_jpeg(views.simulate(references[number].pixels(), conditions, rng).photo)
+        conditions = CameraConditions.random(rng, _DIFFICULTY)
+        photo = encode_jpeg(simulate(references[number].pixels(), conditions, rng).photo)
         shown = frozenset([references[number].painting_id])
         trials.append(Trial(photo.__bytes__, shown, shown))
     return trials

@@ -6,7 +6,7 @@ from functools import partial
 
 from artglance.collection import Collection
 from artglance.errors import ImageError
-from artglance.images import decode_image
+from artglance.imaging.decode import decode_image
 from artglance_server.errors import NotFoundError
 from artglance_server.importing.workers import cores, start_pool
 from artglance_server.index import Index

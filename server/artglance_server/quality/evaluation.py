@@ -10,9 +10,10 @@ from html import escape
 
 from artglance.collection import Collection
 from artglance.errors import ImageError
-from artglance.images import encode_jpeg, fit
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.photo import Photo
+from artglance.imaging.resize import fit
 from artglance.options import Find
-from artglance.photo import Photo
 from artglance_server.errors import NotFoundError
 from artglance_server.quality.labels import Labelled
 from artglance_server.quality.rating import BEST

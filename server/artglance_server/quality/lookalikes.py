@@ -2,9 +2,9 @@
 
 from artglance.arrays import Image
 from artglance.collection import Collection
-from artglance.images import fit
+from artglance.decision.selection import MIN_CONFIDENCE
+from artglance.imaging.resize import fit
 from artglance.recognizer import Recognizer
-from artglance.verdict import MIN_CONFIDENCE
 
 _SIDE = 400  # a copy shows at any size, and finding nothing costs less in a small picture
 

@@ -7,26 +7,26 @@ import numpy as np
 
 from artglance.arrays import Array, Image
 from artglance.collection import Collection, Entry
-from artglance.images import fit, resize, to_grey
+from artglance.imaging.resize import fit, resize, to_grey
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
-from artglance.views import Conditions, simulate
+from artglance.simulation.photos import CameraConditions, simulate
 
 BEST = 5
 WEAK = 2
 """At this rating and under, photos taken in poor conditions will often get no answer."""
 
 TRIALS = (
-    ("from straight ahead", Conditions(fill=0.6, yaw=15, roll=5, gamma=1.3, noise=5)),
-    ("from across the room", Conditions(fill=0.15, yaw=20, noise=5)),
-    ("from the side", Conditions(fill=0.4, yaw=66, pitch=10, noise=5)),
-    ("with a moving camera", Conditions(fill=0.5, shake=0.028, noise=4)),
-    ("in dim light", Conditions(fill=0.5, exposure=0.13, noise=7)),
-    ("under glare", Conditions(fill=0.5, yaw=-25, glare=1.8, noise=4)),
-    ("behind other visitors", Conditions(fill=0.5, hidden=0.55, roll=-8, noise=4)),
-    ("behind other visitors", Conditions(fill=0.4, hidden=0.4, pitch=20, glare=0.7, noise=4)),
-    ("from close up", Conditions(fill=4, shift=(0.15, -0.1), noise=4)),
-    ("from close up", Conditions(fill=4, shift=(-0.4, 0.4), noise=4)),
+    ("from straight ahead", CameraConditions(fill=0.6, yaw=15, roll=5, gamma=1.3, noise=5)),
+    ("from across the room", CameraConditions(fill=0.15, yaw=20, noise=5)),
+    ("from the side", CameraConditions(fill=0.4, yaw=66, pitch=10, noise=5)),
+    ("with a moving camera", CameraConditions(fill=0.5, shake=0.028, noise=4)),
+    ("in dim light", CameraConditions(fill=0.5, exposure=0.13, noise=7)),
+    ("under glare", CameraConditions(fill=0.5, yaw=-25, glare=1.8, noise=4)),
+    ("behind other visitors", CameraConditions(fill=0.5, hidden=0.55, roll=-8, noise=4)),
+    ("behind other visitors", CameraConditions(fill=0.4, hidden=0.4, pitch=20, glare=0.7, noise=4)),
+    ("from close up", CameraConditions(fill=4, shift=(0.15, -0.1), noise=4)),
+    ("from close up", CameraConditions(fill=4, shift=(-0.4, 0.4), noise=4)),
 )
 # A simulated photo has the reference's own pixels, so even the faintest detail would match. In a
 # real one, varnish and glazing add a reflection of the room, which drowns out dark and faint parts.
@@ -87,7 +87,7 @@ def _room(rng: np.random.Generator) -> Array:
     return light
 
 
-def _photograph(grey: Image, conditions: Conditions, rng: np.random.Generator) -> Image:
+def _photograph(grey: Image, conditions: CameraConditions, rng: np.random.Generator) -> Image:
     light = (grey / np.float32(255)) ** 2 + REFLECTION * cv2.resize(_room(rng), grey.shape[::-1])
     glazed = (255 * np.sqrt(light / (1 + REFLECTION))).clip(0, 255).astype(np.uint8)
     wall = (100 + 40 * _room(rng)).clip(0, 255).astype(np.uint8)

@@ -8,7 +8,8 @@ from functools import lru_cache
 from fastapi import APIRouter, Response
 from starlette.concurrency import run_in_threadpool
 
-from artglance.images import decode_image, encode_jpeg
+from artglance.imaging.decode import decode_image
+from artglance.imaging.encode import encode_jpeg
 from artglance_server import limits
 from artglance_server.access import Access, allow
 from artglance_server.cards import Size

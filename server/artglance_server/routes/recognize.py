@@ -10,9 +10,9 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from artglance.images import encode_jpeg
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.photo import Photo
 from artglance.options import Find
-from artglance.photo import Photo
 from artglance_server import limits, recognizing, schemas, text
 from artglance_server.access import Access, allow
 from artglance_server.errors import BusyError, InvalidError

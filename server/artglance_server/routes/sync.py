@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
-from artglance.bundle import normal_rooms
+from artglance.rooms import normal_rooms
 from artglance_server import limits
 from artglance_server.access import Access, allow
 from artglance_server.bundling import Spool, check_rooms, make_bundle, make_delta

@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, func, insert, select, update
 
+from artglance.index.vocabulary import Vocabulary
 from artglance.methods import DEFAULT_METHOD, Method, get_method
 from artglance.painting import Painting
-from artglance.vocabulary import Vocabulary
 from artglance_server.settings import Settings
 from artglance_server.store import schema
 from artglance_server.store.changes import (

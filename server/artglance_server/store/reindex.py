@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
-from artglance.images import decode_image
+from artglance.imaging.decode import decode_image
 from artglance.methods import Method
 from artglance_server import limits
 from artglance_server.errors import NewerDataError, NotFoundError

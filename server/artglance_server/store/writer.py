@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from artglance.vocabulary import Vocabulary
+from artglance.index.vocabulary import Vocabulary
 from artglance_server import limits
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id, fold

@@ -8,8 +8,8 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from artglance.collection import Collection
+from artglance.imaging.photo import Photo
 from artglance.options import Find
-from artglance.photo import Photo
 from artglance.results import Result
 from artglance_server.errors import UnavailableError
 from artglance_server.store import Store

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from artglance.collection import Collection
+from artglance.imaging.photo import Photo
 from artglance.options import Find
-from artglance.photo import Photo
 from artglance.recognizer import Recognizer
 from artglance.results import Match, Result
 from artglance_server.text import weighing

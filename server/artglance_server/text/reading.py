@@ -11,7 +11,7 @@ import numpy as np
 
 from artglance import geometry
 from artglance.arrays import Image
-from artglance.images import fit, to_grey
+from artglance.imaging.resize import fit, to_grey
 from artglance_server.text import networks
 from artglance_server.text.lines import Line, Outline, box, size_of
 from artglance_server.text.regions import Region, propose_regions

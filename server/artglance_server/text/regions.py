@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from artglance.arrays import Array, Image
-from artglance.images import fit, to_grey
+from artglance.imaging.resize import fit, to_grey
 
 _SIDES = (1280, 640)  # the frame's long side at each resolution
 _STROKE = np.ones((7, 7), np.uint8)  # marks thinner than this are print; the rest is ground

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from artglance import arrayfile
 from artglance.errors import FormatError
+from artglance.formats import container
 from artglance_server.store.records import Head
 from artglance_server.text.segment import Placement, Segment
 
@@ -25,13 +25,13 @@ def save(data: Path, head: Head, segment: Segment) -> None:
     meta = {"format": FORMAT, "head": vars(head), "placements": segment.placements}
     with suppress(OSError):  # a full or read-only disk only makes the next start slower
         (data / _FILE).parent.mkdir(exist_ok=True)
-        arrayfile.write_atomically(data / _FILE, arrayfile.chunks(_KIND, FORMAT, meta, arrays))
+        container.write_atomically(data / _FILE, container.chunks(_KIND, FORMAT, meta, arrays))
 
 
 def load(data: Path) -> tuple[Head, Segment] | None:
     """None if there is no usable copy."""
     try:
-        meta, arrays = arrayfile.read(data / _FILE, _KIND, FORMAT)
+        meta, arrays = container.read(data / _FILE, _KIND, FORMAT)
         head = Head(**meta["head"] | {"public_fields": tuple(meta["head"]["public_fields"])})
     except (OSError, FormatError, TypeError):
         return None

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from artglance.arrays import Array, Image
-from artglance.images import to_grey
+from artglance.imaging.resize import to_grey
 from artglance_server.text import networks
 from artglance_server.text.lines import Line, Outline, Word, box, part_of, size_of
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from artglance import geometry, verdict
+from artglance import geometry
+from artglance.decision import selection
+from artglance.imaging.photo import Photo
 from artglance.options import Find
 from artglance.painting import Painting
-from artglance.photo import Photo
 from artglance.results import Match, Result, Suggestion
 from artglance_server.text.lines import Label, Outline, size_of
 from artglance_server.text.telling import tells_apart
@@ -62,7 +63,7 @@ def settle(
     """Name each tie whose own label picks exactly one. `in_view` is whatever else hangs there."""
 
     def rank(outline: Outline) -> tuple[bool, float]:
-        return not verdict.is_central(outline, photo), -verdict.prominence(outline, photo)
+        return not selection.is_central(outline, photo), -selection.prominence(outline, photo)
 
     matches, settled = list(result.matches), set()
     for tie in sorted(ties, key=lambda tie: rank(tie[0].outline)):
@@ -74,7 +75,7 @@ def settle(
         naming = _own_label(outline, others, namings)
         chosen = naming and _chosen(tie, naming)
         if chosen and all(match.painting.id != chosen.painting.id for match in matches):
-            confidence = max(chosen.confidence, verdict.MIN_CONFIDENCE)
+            confidence = max(chosen.confidence, selection.MIN_CONFIDENCE)
             matches.append(replace(chosen, confidence=confidence))
             settled |= {match.painting.id for match in tie}
     if not settled:
@@ -106,7 +107,7 @@ def suggest(result: Result, namings: Sequence[Naming], paintings: Mapping[str, P
     for each in (*tied[:4], *read[:1], *tied, *read[:3], *result.suggestions, *read):
         if each.painting.id not in named:
             kept.setdefault(each.painting.id, each)
-    return replace(result, suggestions=tuple(kept.values())[: verdict.MAX_SUGGESTIONS])
+    return replace(result, suggestions=tuple(kept.values())[: selection.MAX_SUGGESTIONS])
 
 
 def _own_label(outline: Outline, others: list[Outline], namings: Sequence[Naming]) -> Naming | None:

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from artglance.images import encode_jpeg, fit
-from artglance.painter import paint
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.resize import fit
+from artglance.simulation.paintings import paint
 from artglance_server.chores import ratings
 from artglance_server.errors import InvalidError
 from artglance_server.index import load_collection

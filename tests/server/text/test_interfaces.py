@@ -7,8 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from artglance.images import encode_jpeg
-from artglance.painter import paint
+from artglance.imaging.encode import encode_jpeg
+from artglance.simulation.paintings import paint
 from artglance_server import text
 from artglance_server.chores import inscriptions
 from tests.server.samples import picture

@@ -2,9 +2,10 @@
 
 import pytest
 
-from artglance.images import encode_jpeg, fit
-from artglance.painter import paint
-from artglance.photo import Photo
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.photo import Photo
+from artglance.imaging.resize import fit
+from artglance.simulation.paintings import paint
 from artglance_server import recognizing
 from artglance_server.index import load_collection
 from artglance_server.preparing import prepare_pixels

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from artglance.images import decode_image
-from artglance.painter import paint
+from artglance.imaging.decode import decode_image
+from artglance.simulation.paintings import paint
 from tests.server.text.walls import beside, label, wall
 
 pytest.importorskip("onnxruntime", reason="needs the extra `text`")

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from artglance.images import encode_jpeg, fit
+from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.resize import fit
 
 
 def monochrome(seed, colour=(20, 45, 160), shape=(480, 400)):

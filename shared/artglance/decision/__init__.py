@@ -1,0 +1,1 @@
+"""From verified references to an answer."""

@@ -1,0 +1,93 @@
+"""From everything located in a photo to an answer: one name a region, the main painting first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+
+from artglance import geometry
+from artglance.arrays import Array
+from artglance.imaging.photo import Photo
+from artglance.options import Find, Options
+from artglance.results import Match, Reason, Suggestion
+
+MAX_SUGGESTIONS = 5
+MIN_CONFIDENCE = 0.5
+_REASONS = ["look_alike", "to_the_side", "near_miss"]  # in the order of their suggestions
+
+
+def _cover(outline: Array, photo: Photo, share: float) -> float:
+    """How much of the photo's central `share` an outline covers."""
+    middle = geometry.middle(photo.width, photo.height, share)
+    return geometry.shared_area(outline, middle) / (photo.width * photo.height * share**2)
+
+
+def prominence(outline: Array, photo: Photo) -> float:
+    """From 0 to 1: how much of the photo an outline covers, the centre counting most."""
+    return sum(_cover(outline, photo, share) for share in (1 / 3, 2 / 3, 1)) / 3
+
+
+def is_central(outline: Array, photo: Photo) -> bool:
+    return _cover(outline, photo, 1 / 3) > 0
+
+
+def fills_centre(outlines: Sequence[Array], photo: Photo) -> bool:
+    """Whether the main painting must be among these, so that looking further changes nothing."""
+    centre = photo.width / 2, photo.height / 2
+    if any(cv2.pointPolygonTest(outline, centre, False) > 0 for outline in outlines):
+        return True
+    return sum(_cover(outline, photo, 1 / 3) for outline in outlines) > 0.3
+
+
+def decide(
+    found: Sequence[Match], photo: Photo, find: Find, options: Options
+) -> tuple[list[Match], list[Suggestion]]:
+    regions = _regions(found, options)
+    if len(regions) > 1:
+        regions.sort(key=lambda region: -prominence(region[0].outline, photo))
+        regions.sort(key=lambda region: not is_central(region[0].outline, photo))
+    named: dict[str, Match] = {}
+    doubts: list[tuple[Match, Reason]] = []
+    main_taken = False
+    for region in regions:
+        best, alike = region[0], _alike(region, options)
+        if alike:
+            doubts += [(match, "look_alike") for match in alike]
+        elif best.confidence < MIN_CONFIDENCE:
+            doubts += [(match, "near_miss") for match in region]
+            continue
+        elif find == "main" and (main_taken or not is_central(best.outline, photo)):
+            doubts.append((best, "to_the_side"))
+        else:
+            named.setdefault(best.painting.id, best)
+        main_taken = True
+
+    suggestions: dict[str, Suggestion] = {}
+    for match, reason in sorted(doubts, key=lambda doubt: _REASONS.index(doubt[1])):
+        if match.painting.id not in named:
+            suggestions.setdefault(match.painting.id, Suggestion(match.painting, reason, match))
+    return list(named.values()), list(suggestions.values())[:MAX_SUGGESTIONS]
+
+
+def _regions(found: Sequence[Match], options: Options) -> list[list[Match]]:
+    """Matches grouped by the part of the photo that they claim, the strongest of each first."""
+    regions: list[list[Match]] = []
+    for match in sorted(found, key=lambda m: (m.confidence < MIN_CONFIDENCE, -m.strength)):
+        for region in regions:
+            if geometry.overlap(region[0].outline, match.outline) > options.same_region:
+                region.append(match)
+                break
+        else:
+            regions.append([match])
+    return regions
+
+
+def _alike(region: list[Match], options: Options) -> list[Match]:
+    """The matches of a region that cannot be told apart, if they are of different paintings."""
+    best = region[0]
+    if best.confidence >= MIN_CONFIDENCE:
+        alike = [m for m in region if m.strength > options.look_alike_ratio * best.strength]
+    else:
+        alike = [match for match in region if match.plain]
+    return alike if len({match.painting.id for match in alike}) > 1 else []

@@ -1,0 +1,200 @@
+"""Turn image files into upright pixels."""
+
+from __future__ import annotations
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from artglance.arrays import Image
+from artglance.errors import ImageError, ImageTooLargeError
+from artglance.imaging import srgb
+from artglance.imaging.resize import fit
+
+Source = bytes | str | Path | Image
+"""An encoded image, the path of one, or its pixels."""
+
+MIN_SIDE = 16
+MAX_REFERENCE_PIXELS = 300_000_000
+FORMATS = "JPEG, PNG, TIFF, WebP, AVIF, HEIC or JPEG 2000"
+
+_ORIENTATION, _SUBFILE_TYPE = 274, 254
+_DECODER_FAULTS = (
+    *(OSError, ValueError, SyntaxError, EOFError, RuntimeError),
+    *(LookupError, TypeError, ArithmeticError, struct.error),
+)
+# A 4,000 px JPEG decodes to 2,000 px in a third of the time that it takes to reach 2,048.
+_NEAR_ENOUGH = 0.9
+
+# Museum scans pass Pillow's own limit; open_image applies ours before any pixel is decoded.
+PIL.Image.MAX_IMAGE_PIXELS = None
+# Odd metadata is common and harmless, and the warning does not even name the file.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Report whatever a decoder raises as an ImageError."""
+    try:
+        yield
+    except PIL.UnidentifiedImageError:
+        raise ImageError(f"This is not an image, or it is cut short. Send {FORMATS}.") from None
+    except _DECODER_FAULTS as error:
+        raise ImageError(f"The image cannot be read ({error}). Send it again, whole.") from None
+
+
+def check_size(width: int, height: int, max_pixels: int) -> None:
+    if min(width, height) < MIN_SIDE:
+        raise ImageError(
+            f"The image is only {width}x{height} pixels. Send at least {MIN_SIDE} on each side."
+        )
+    if width * height > max_pixels:
+        raise ImageTooLargeError(
+            f"The image is {width}x{height} pixels. "
+            f"Shrink it to at most {max_pixels / 1e6:g} megapixels."
+        )
+
+
+@cache
+def _rarer_formats() -> tuple[str, ...]:
+    """Only those we promise: Pillow knows dozens more, and runs Ghostscript for one."""
+    PIL.Image.init()
+    with suppress(ImportError):  # only the server has it
+        import pillow_heif
+
+        pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    names = ("TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000", "BMP", "GIF")
+    return tuple(name for name in names if name in PIL.Image.OPEN)
+
+
+def open_image(source: bytes | Path, max_pixels: int) -> PIL.Image.Image:
+    """Read the header alone, and refuse what is too small or too large."""
+    if source == b"":
+        raise ImageError(f"The image is empty. Send {FORMATS}.")
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    with decoding():
+        try:
+            image = PIL.Image.open(file, formats=("JPEG", "PNG"))
+        except PIL.UnidentifiedImageError:
+            image = PIL.Image.open(file, formats=_rarer_formats())
+    try:
+        if image.format == "TIFF":
+            _skip_preview(image)
+        check_size(*image.size, max_pixels)
+    except ImageError:
+        image.close()
+        raise
+    return image
+
+
+def _skip_preview(tiff: PIL.Image.Image) -> None:
+    """Some scanners put a thumbnail on the first page."""
+    with decoding(), suppress(EOFError):
+        if tiff.getexif().get(_SUBFILE_TYPE, 0) & 1 and getattr(tiff, "is_animated", False):
+            tiff.seek(1)
+
+
+def orientation(image: PIL.Image.Image) -> int:
+    """The EXIF turn still to be made, from 1 to 8. Damaged EXIF data asks for none."""
+    if "exif" in image.info and image.format != "TIFF":  # Pillow turns a TIFF as it loads it
+        with suppress(*_DECODER_FAULTS):
+            turn = image.getexif().get(_ORIENTATION)
+            return int(turn) if turn and turn in range(9) else 1
+    return 1
+
+
+def upright(pixels: Image, turn: int) -> Image:
+    if turn == 1:
+        return pixels
+    pixels = cv2.transpose(pixels) if turn >= 5 else pixels
+    axis = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(turn)
+    turned: Image = pixels if axis is None else cv2.flip(pixels, axis)
+    return turned
+
+
+def _halvings(image: PIL.Image.Image, max_side: int) -> int:
+    """How many times the decoder itself can halve the image."""
+    wanted = int(max(image.size) / (_NEAR_ENOUGH * max_side)).bit_length() - 1
+    wanted = max(0, min(wanted, 3, min(image.size).bit_length() - 1))
+    if image.format == "JPEG2000":
+        # Pillow rounds the halved size and OpenJPEG rounds it up; they have to agree.
+        while any(0 < side % 2**wanted < 2**wanted / 2 for side in image.size):
+            wanted -= 1
+    return wanted if image.format in ("JPEG", "MPO", "JPEG2000") else 0
+
+
+def decoding_bytes(source: bytes | Path, max_side: int, max_pixels: int) -> int:
+    """About the most memory that `decode_image` will take, judged from the header."""
+    with open_image(source, max_pixels) as image:
+        pixels: int = image.width * image.height
+        kept = pixels >> 2 * _halvings(image, max_side)
+        if image.format in ("JPEG", "MPO"):
+            return 10 * kept + (8 * pixels if image.info.get("progressive") else 0)
+        if image.format in ("TIFF", "PNG"):
+            stored = len(source) if isinstance(source, bytes) else source.stat().st_size
+            return 5 * pixels + (stored if image.format == "TIFF" else 0)
+        return 20 * kept
+
+
+def decode_image(
+    source: bytes | Path,
+    max_side: int = 2048,
+    max_pixels: int = MAX_REFERENCE_PIXELS,
+    *,
+    true_colour: bool = True,
+) -> Image:
+    """Upright sRGB pixels, at most `max_side` on the long side; of several pages, the first.
+
+    Without `true_colour` the colour profile is ignored, which is quicker.
+    """
+    with decoding(), _loaded(source, max_side, max_pixels) as image:
+        shrink = max(1, int(max(image.size) / (_NEAR_ENOUGH * max_side)))
+        profile = image.info.get("icc_profile") if true_colour else None
+        flat = srgb.to_srgb(srgb.flattened(image, shrink), profile)
+        pixels, turn = np.asarray(flat), orientation(image)
+    return upright(fit(pixels, max_side), turn)
+
+
+@contextmanager
+def _loaded(source: bytes | Path, max_side: int, max_pixels: int) -> Iterator[PIL.Image.Image]:
+    with open_image(source, max_pixels) as image:
+        halvings = _halvings(image, max_side)
+        if image.format == "JPEG2000":
+            setattr(image, "reduce", halvings)  # noqa: B010  a setting here, a method elsewhere
+        elif halvings:
+            image.draft(None, (image.width >> halvings, image.height >> halvings))
+        try:
+            image.load()
+        except OSError:
+            if image.format != "JPEG2000" or not halvings:
+                raise
+        else:
+            yield image
+            return
+    # It may hold fewer resolutions than were asked for.
+    with _loaded(source, 2 * max_side, max_pixels) as image:
+        yield image
+
+
+def checked_pixels(pixels: Image, max_pixels: int = MAX_REFERENCE_PIXELS) -> Image:
+    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)):
+        raise ImageError(
+            f"The array is {pixels.dtype} {pixels.shape}. "
+            "Pass uint8 pixels: (height, width, 3) for RGB or (height, width) for grey."
+        )
+    check_size(pixels.shape[1], pixels.shape[0], max_pixels)
+    return pixels
+
+
+def as_image(source: Source) -> Image:
+    if isinstance(source, np.ndarray):
+        return checked_pixels(source)
+    return decode_image(source if isinstance(source, bytes) else Path(source))

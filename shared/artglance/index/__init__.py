@@ -1,0 +1,1 @@
+"""The inverted file: from a code to the nearest stored ones."""

@@ -1,0 +1,1 @@
+"""From nearest neighbours to a shortlist of references."""

@@ -1,0 +1,1 @@
+"""Generated paintings and photos. Recognition never imports this."""

@@ -1,0 +1,1 @@
+"""Whether a shortlisted reference is really in the photo, and where."""
