@@ -21,13 +21,13 @@ from artglance import geometry
 from artglance.features import descriptor
 from artglance.imaging.decode import decode_image
 from artglance.imaging.resize import to_grey
-from artglance_server.commands import print_table
-from artglance_server.lab import Picture, evolution, fitness, trials
+from artglance_server.catalogue.ingest import single_threaded
+from artglance_server.cli.common import print_table
+from artglance_server.lab import Picture, evolution, fitness, scoring
+from artglance_server.lab.baselines import Lineup
 from artglance_server.lab.categories import Classifier
-from artglance_server.lab.lineup import Lineup
 from artglance_server.lab.operators import Operator
-from artglance_server.preparing import single_threaded
-from artglance_server.quality.labels import read_labels
+from artglance_server.quality.ground_truth import read_labels
 from tests.conftest import DATA
 from tests.serving import Server, artglance
 from training import projection
@@ -64,14 +64,14 @@ def gallery(options):
     evolved = Operator.load(options.operator) if options.operator.exists() else None
     lineup = Lineup(references, evolved=evolved)
     labels = read_labels(options.suites / "real.csv", set(lineup.owners))
-    return lineup, trials.labelled(labels[:: options.every])
+    return lineup, scoring.labelled(labels[:: options.every])
 
 
 def compare(options):
     lineup, photos = gallery(options)
     names = lineup.chosen(options.only)
-    scores = [trials.score(name, lineup.builders[name](), lineup.owners, photos) for name in names]
-    print_table(trials.HEADER, [score.cells() for score in scores])
+    scores = [scoring.score(name, lineup.builders[name](), lineup.owners, photos) for name in names]
+    print_table(scoring.HEADER, [score.cells() for score in scores])
     print("Not in this OpenCV:", *lineup.absent)
 
 
@@ -111,12 +111,14 @@ def evolve(options):
 def retrained(options):
     """The default beside the evolved operator, given a projection of its own."""
     lineup, real = gallery(options)
-    strained = trials.labelled(read_labels(options.suites / "strained.csv", set(lineup.owners)))
+    strained = scoring.labelled(read_labels(options.suites / "strained.csv", set(lineup.owners)))
 
     def report(name):
         ranker = lineup.builders[name]()
         for suite, photos in (("real", real), ("strained", strained)):
-            print(suite, *trials.score(name, ranker, lineup.owners, photos).cells()[:4], flush=True)
+            print(
+                suite, *scoring.score(name, ranker, lineup.owners, photos).cells()[:4], flush=True
+            )
 
     report("default")
     weights = options.operator.with_suffix(".arrays")

@@ -22,12 +22,12 @@ from sqlalchemy import insert
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
+from artglance_server.catalogue.ingest import prepare_pixels, single_threaded
 from artglance_server.fields import PaintingFields
-from artglance_server.preparing import prepare_pixels, single_threaded
+from artglance_server.ocr.pipeline import read_text
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from artglance_server.store.schema import paintings
-from artglance_server.text.reading import read_text
 from tests.conftest import DATA
 from tests.server.text.walls import beside, monochrome
 from tests.serving import Server, artglance

@@ -13,8 +13,8 @@ from artglance import Recognizer
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.photos import CameraConditions, simulate
-from artglance_server.commands import open_store
-from artglance_server.index import load_collection
+from artglance_server.cli.common import open_store
+from artglance_server.runtime.live_collection import load_collection
 from benchmarks.edge_workshop import rows
 from benchmarks.gallery.measuring import summary
 

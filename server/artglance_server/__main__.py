@@ -9,7 +9,7 @@ def main() -> None:
         sys.exit("Error: The artglance command needs Python 3.11 or later.")
     if not all(map(find_spec, ("typer", "sqlalchemy", "fastapi"))):
         sys.exit('Error: This needs the extra "server". Run: pip install "artglance[server]"')
-    from artglance_server import cli
+    from artglance_server.cli import main as cli
 
     cli.main()
 

@@ -16,9 +16,9 @@ from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_edge import sync
 from artglance_edge.download import Patience
-from artglance_server.bundling import UnknownCursorError, make_bundle, make_delta
-from artglance_server.index import Index
-from artglance_server.preparing import prepare_pixels
+from artglance_server.catalogue.bundles import UnknownCursorError, make_bundle, make_delta
+from artglance_server.catalogue.ingest import prepare_pixels
+from artglance_server.runtime.live_collection import Index
 from artglance_server.settings import Settings
 from artglance_server.store import Store, reindex
 from tests.edge.faults import Relay

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
-from artglance_server.preparing import prepare_pixels
+from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.pages.scenes import hang, upload, view

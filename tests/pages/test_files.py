@@ -4,7 +4,7 @@ import re
 from typing import get_args
 
 from artglance.results import Hint, Reason
-from artglance_server.routes.pages import WEB
+from artglance_server.api.routes.pages import WEB
 
 
 def names_in(path):

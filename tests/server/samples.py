@@ -7,7 +7,7 @@ import numpy as np
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
 from artglance.simulation.photos import CameraConditions, simulate
-from artglance_server.preparing import prepare_reference
+from artglance_server.catalogue.ingest import prepare_reference
 
 
 @cache

@@ -7,9 +7,9 @@ import re
 import pytest
 
 from artglance_server import limits
-from artglance_server.access import Access, rule_of
-from artglance_server.app import all_routes
-from artglance_server.routes import preferred_languages
+from artglance_server.api.app import all_routes
+from artglance_server.api.auth import Access, rule_of
+from artglance_server.api.dependencies import preferred_languages
 from tests.server.samples import photo, picture
 from tests.serving import Server, eventually
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import typer
 
 from artglance_server import errors
-from artglance_server.app import all_routes
-from artglance_server.cli import build
+from artglance_server.api.app import all_routes
+from artglance_server.cli.main import build
 from artglance_server.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"

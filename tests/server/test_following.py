@@ -12,7 +12,7 @@ from artglance.formats import index_cache
 from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_server.errors import ConflictError, NewerDataError
-from artglance_server.index import Index, load_collection, ready_cache
+from artglance_server.runtime.live_collection import Index, load_collection, ready_cache
 from artglance_server.store import Store, backup, reindex
 from tests.server.samples import add, photo, prepared
 

@@ -6,7 +6,7 @@ import zlib
 import PIL.Image
 import pytest
 
-from artglance_server.schemas import Recognition
+from artglance_server.api.schemas import Recognition
 from tests.server.samples import photo, picture, wall
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from artglance.errors import ArtglanceError
 from artglance_server import limits
+from artglance_server.api.middleware import Watchdog
+from artglance_server.api.uploads import photo_in
 from artglance_server.errors import UploadStalledError
-from artglance_server.middleware import Watchdog
-from artglance_server.uploads import photo_in
 
 AWKWARD = [b"\r\n", b"--", b"b", b"x", b'Content-Disposition: form-data; name="image"']
 contents = st.lists(st.sampled_from(AWKWARD) | st.binary(max_size=8)).map(b"".join)

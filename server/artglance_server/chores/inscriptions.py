@@ -3,8 +3,8 @@
 from artglance.collection import Collection
 from artglance.errors import ImageError
 from artglance.imaging.decode import decode_image
-from artglance_server import text
 from artglance_server.errors import NotFoundError
+from artglance_server.ocr import extra
 from artglance_server.store import Store
 
 _MIN_CONFIDENCE = 0.8  # a doubtful reading would only bring wrong paintings into results
@@ -13,15 +13,15 @@ _MIN_CHARACTERS = 3
 
 def step(store: Store, collection: Collection) -> bool:
     # Without the extra, references stay unread, and are read once it is installed.
-    for reference in store.unread(1) if text.installed() else ():
+    for reference in store.unread(1) if extra.installed() else ():
         store.set_words(reference.key, _words_in(store, reference.key))
         return True
     return False
 
 
 def _words_in(store: Store, key: str) -> str:
-    from artglance_server.text.lines import group_labels
-    from artglance_server.text.reading import read_text
+    from artglance_server.ocr.lines import group_labels
+    from artglance_server.ocr.pipeline import read_text
 
     try:
         picture = decode_image(store.master(key))

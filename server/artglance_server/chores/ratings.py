@@ -6,7 +6,7 @@ from artglance_server.store import Store
 
 def step(store: Store, collection: Collection) -> bool:
     for reference in store.unrated(1):
-        from artglance_server.quality.assessing import assess, save
+        from artglance_server.quality.checks import assess, save
 
         save(store, assess(store, collection, reference))
         return True

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from artglance_server.errors import InvalidError
 from artglance_server.importing.listing import Listing
-from artglance_server.importing.merging import Memo
+from artglance_server.importing.merge import Memo
 from artglance_server.store import Record
 
 LARGE_SHARE = 0.2  # of the paintings on view; a rehang moves fewer, a broken export more

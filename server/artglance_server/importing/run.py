@@ -10,11 +10,11 @@ from pathlib import Path
 
 from artglance_server.errors import ConflictError, InvalidError, NotFoundError
 from artglance_server.fields import check_fields
-from artglance_server.importing.fetching import Fetcher
+from artglance_server.importing.images.download import Fetcher
+from artglance_server.importing.images.load import Loader, is_unchanged
+from artglance_server.importing.images.workers import Workers, cores
 from artglance_server.importing.listing import Item, Listing, Remark, flatten, nest
-from artglance_server.importing.loading import Loader, is_unchanged
-from artglance_server.importing.merging import Change, Loaded, Memo, apply, plan
-from artglance_server.importing.workers import Workers, cores
+from artglance_server.importing.merge import Change, Loaded, Memo, apply, plan
 from artglance_server.store import Record, Store, Writer
 
 # A batch holds the write lock, and is what an interruption loses.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from artglance_server.importing.listing import EXTRA, Listing, Remark
-from artglance_server.importing.merging import Change, brief
+from artglance_server.importing.merge import Change, brief
 from artglance_server.importing.run import Run
 
 SHORT_LIST = 20

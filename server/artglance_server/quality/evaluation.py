@@ -15,9 +15,9 @@ from artglance.imaging.photo import Photo
 from artglance.imaging.resize import fit
 from artglance.options import Find
 from artglance_server.errors import NotFoundError
-from artglance_server.quality.labels import Labelled
+from artglance_server.quality.ground_truth import Labelled
 from artglance_server.quality.rating import BEST
-from artglance_server.recognizing import Answer, recognize
+from artglance_server.recognition import Answer, recognize
 from artglance_server.store import Store
 
 _PAGE = """<!doctype html>

@@ -12,8 +12,8 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, update
 from artglance.errors import FormatError
 from artglance_server.errors import ConflictError
 from artglance_server.store import schema
-from artglance_server.store.catalogue import Store
 from artglance_server.store.database import SQLITE_FILE, Database, plain_errors, sqlite_engine
+from artglance_server.store.store import Store
 from artglance_server.store.writer import new_token
 
 _TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.leases]

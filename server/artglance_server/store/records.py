@@ -12,9 +12,9 @@ from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
 
 from artglance.methods import get_method
 from artglance.painting import Painting
+from artglance_server.catalogue.ingest import feature_kind
 from artglance_server.errors import NotFoundError
 from artglance_server.fields import PaintingFields, check_fields, fold
-from artglance_server.preparing import feature_kind
 from artglance_server.store.database import in_chunks
 from artglance_server.store.schema import lookalikes, match_counts, paintings, references, state
 

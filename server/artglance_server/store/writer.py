@@ -8,9 +8,9 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from artglance.index.vocabulary import Vocabulary
 from artglance_server import limits
+from artglance_server.catalogue.ingest import PreparedReference
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id, fold
-from artglance_server.preparing import PreparedReference
 from artglance_server.store import schema
 from artglance_server.store.database import in_chunks
 from artglance_server.store.records import (

@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from artglance.errors import ArtglanceError
-from artglance_server.cli import build
-from artglance_server.importing import fetching
+from artglance_server.cli.main import build
+from artglance_server.importing.images import download
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.server.samples import picture
@@ -99,7 +99,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def site(monkeypatch):
     """A web server on loopback. `answer(path)` gives bytes or a status, by default from `files`."""
-    monkeypatch.setattr(fetching, "RETRY_SECONDS", (0.01, 0.01))
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0.01, 0.01))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"

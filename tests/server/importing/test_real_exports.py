@@ -6,7 +6,7 @@ import re
 import pytest
 
 from artglance_server.importing.listing import Reading, Remark, flatten
-from artglance_server.importing.sheets import read_sheet
+from artglance_server.importing.sources.sheets import read_sheet
 from tests.server.samples import picture
 
 

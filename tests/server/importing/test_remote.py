@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from artglance_server.importing import fetching
-from artglance_server.importing.iiif_images import size_to_ask
+from artglance_server.importing.images import download
+from artglance_server.importing.sources.iiif_images import size_to_ask
 from tests.server.samples import picture
 
 
@@ -31,7 +31,7 @@ def test_a_failing_host_is_left_in_peace(museum, site):
     site.answer = lambda path: 503
     sheet = museum.sheet("id,image", *(f"{n},{site.url}/{n}.jpg" for n in range(50)))
     assert "keeps failing" in museum.run("import", sheet, status=1)
-    assert len(set(site.asked)) <= fetching.GIVE_UP_AFTER + fetching.CONNECTIONS
+    assert len(set(site.asked)) <= download.GIVE_UP_AFTER + download.CONNECTIONS
     site.answer = lambda path: picture(0) if path == "/49.jpg" else 500
     assert "1 added" in museum.run("import", sheet, status=1)
 

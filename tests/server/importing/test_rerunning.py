@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from artglance_server.importing import workers
+from artglance_server.importing.images import workers
 from artglance_server.importing.listing import flatten
 from tests.server.samples import photo, picture, prepared
 from tests.serving import COMMAND, artglance, environment, eventually

@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artglance_server.errors import InvalidError
-from artglance_server.importing.artists import artist_line
-from artglance_server.importing.cells import guard, unguard
-from artglance_server.importing.columns import map_columns, parse_choices
-from artglance_server.importing.days import order_of, read_day
-from artglance_server.importing.folders import match_by_id
 from artglance_server.importing.listing import Reading, Remark
-from artglance_server.importing.sheets import read_sheet
+from artglance_server.importing.mapping.artists import artist_line
+from artglance_server.importing.mapping.cells import guard, unguard
+from artglance_server.importing.mapping.columns import map_columns, parse_choices
+from artglance_server.importing.mapping.dates import order_of, read_day
+from artglance_server.importing.sources.folders import match_by_id
+from artglance_server.importing.sources.sheets import read_sheet
 
 ROWS = [
     ["id", "image", "title", "artist", "Value"],

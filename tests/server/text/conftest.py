@@ -1,8 +1,8 @@
 import pytest
 
+from artglance_server.search.finder import Finder
 from artglance_server.settings import Settings
 from artglance_server.store import Store
-from artglance_server.text.finder import Finder
 from tests.server.samples import prepared
 
 

@@ -9,13 +9,13 @@ import pytest
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
-from artglance_server import text
 from artglance_server.chores import inscriptions
+from artglance_server.ocr import extra
 from tests.server.samples import picture
 from tests.server.text.walls import beside, label
 from tests.serving import artglance
 
-needs_extra = pytest.mark.skipif(not text.installed(), reason="needs the extra `text`")
+needs_extra = pytest.mark.skipif(not extra.installed(), reason="needs the extra `text`")
 
 
 def search(client, q, **params):
@@ -76,7 +76,7 @@ def test_read_label(server, tmp_path):
 
 @needs_extra
 def test_words_in_a_picture_are_found_until_it_goes(catalogue):
-    from artglance_server.preparing import prepare_reference
+    from artglance_server.catalogue.ingest import prepare_reference
 
     poster = np.array(paint(3, 480))
     words = label("MOULIN ROUGE", size=30)

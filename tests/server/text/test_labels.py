@@ -6,9 +6,9 @@ from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.photo import Photo
 from artglance.imaging.resize import fit
 from artglance.simulation.paintings import paint
-from artglance_server import recognizing
-from artglance_server.index import load_collection
-from artglance_server.preparing import prepare_pixels
+from artglance_server import recognition
+from artglance_server.catalogue.ingest import prepare_pixels
+from artglance_server.runtime.live_collection import load_collection
 from tests.server.text.walls import beside, label, monochrome, wall
 
 pytest.importorskip("onnxruntime", reason="needs the extra `text`")
@@ -32,7 +32,7 @@ def answer(catalogue):
 
     def answer(photo, find="main"):
         read = catalogue.finder.read_label
-        result = recognizing.recognize(collection, Photo(photo), find, (), read).result
+        result = recognition.recognize(collection, Photo(photo), find, (), read).result
         suggested = {each.painting.id: each.reason for each in result.suggestions}
         kept = {each: reason for each, reason in suggested.items() if reason != "near_miss"}
         return [match.painting.id for match in result.matches], kept

@@ -1,11 +1,11 @@
 import pytest
 
 from artglance.painting import Painting
-from artglance_server.index import load_collection
-from artglance_server.text.index import admitting
-from artglance_server.text.naming import name_paintings
-from artglance_server.text.telling import tells_apart
-from artglance_server.text.wording import Wording
+from artglance_server.labels.disambiguate import tells_apart
+from artglance_server.labels.lookup import name_paintings
+from artglance_server.labels.parse import Wording
+from artglance_server.runtime.live_collection import load_collection
+from artglance_server.search.index import admitting
 
 WORKS = {
     "1975.1.180": ("Wheat Field with Cypresses", "Gogh, Vincent van"),

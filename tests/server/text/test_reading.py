@@ -7,8 +7,8 @@ from artglance.simulation.paintings import paint
 from tests.server.text.walls import beside, label, wall
 
 pytest.importorskip("onnxruntime", reason="needs the extra `text`")
-from artglance_server.text.lines import group_labels
-from artglance_server.text.reading import read_text
+from artglance_server.ocr.lines import group_labels
+from artglance_server.ocr.pipeline import read_text
 
 LINES = ["Berthe Morisot", "The Cradle, 1872"]
 

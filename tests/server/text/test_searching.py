@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from artglance_server.text import index
-from artglance_server.text.finder import Finder
-from artglance_server.text.segment import Kind, Segment
-from artglance_server.text.words import edits_allowed
+from artglance_server.search import index
+from artglance_server.search.finder import Finder
+from artglance_server.search.postings import Kind, Segment
+from artglance_server.search.tokens import edits_allowed
 from tests.server.samples import prepared
 
 WORKS = {

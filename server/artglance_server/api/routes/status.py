@@ -1,0 +1,54 @@
+"""Health and metrics."""
+
+from importlib.metadata import version
+from typing import Literal
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel, Field
+
+from artglance_server.api.auth import Access, allow
+from artglance_server.api.dependencies import ServiceDep
+from artglance_server.ocr import extra
+
+router = APIRouter(tags=["status"])
+
+_VERSION, _READS_LABELS = version("artglance"), extra.installed()
+
+
+class Health(BaseModel):
+    status: Literal["ok", "stale"] = Field(description="`stale` while the database is away.")
+    revision: int
+    paintings: int = Field(description="Those that are not hidden.")
+    public: bool = Field(description="Whether /recognize works without a key.")
+    reads_labels: bool
+    language: str | None = Field(description="That of the untranslated text, if it is known.")
+    method: str
+    version: str
+
+
+@router.get("/health")
+@allow(Access.OPEN)
+async def health(service: ServiceDep) -> Health:
+    """200 once the server can recognize. It waits for no queue."""
+    collection = await service.latest_collection(patience=0.5)
+    return Health(
+        status="stale" if service.stale else "ok",
+        revision=collection.revision,
+        paintings=len(collection.paintings),
+        public=service.settings.public,
+        reads_labels=_READS_LABELS,
+        language=service.settings.language,
+        method=collection.method.name,
+        version=_VERSION,
+    )
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+@allow(Access.ADMIN)
+def metrics(service: ServiceDep) -> bytes:
+    """Metrics in Prometheus's text format, summed over this server's workers."""
+    service.collection()
+    service.journal.catch_up()
+    service.update_gauges()
+    return service.metrics.render()

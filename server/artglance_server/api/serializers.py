@@ -1,0 +1,71 @@
+"""Paintings as replies show them, with signed URLs for their pictures."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from artglance.painting import Painting
+from artglance_server.api.auth import Caller
+from artglance_server.store import Record, ReferenceRecord
+
+Size = Literal["thumbnail", "card", "master"]
+_DAY = 86400
+
+
+def describe_record(record: Record) -> dict[str, Any]:
+    """All that an admin may know, short of URLs."""
+    ratings = [each.rating for each in record.references if each.rating is not None]
+    return {
+        "id": record.id,
+        **dict(record.fields),
+        "revision": record.revision,
+        "rating": max(ratings, default=None),
+        "lookalikes": sorted({other for each in record.references for other in each.lookalikes}),
+        "references": [
+            {**vars(each), "on_card": each.key == record.card} for each in record.references
+        ],
+    }
+
+
+class Cards:
+    def __init__(self, secret: bytes) -> None:
+        self._secret = secret
+
+    def signature(self, key: str, size: Size, by: str = "", until: int = 0) -> str:
+        # Keyed BLAKE2 is a MAC in one step, several times quicker than HMAC.
+        signed = f"{size} {until} {by} {key}".encode()
+        return hashlib.blake2s(signed, digest_size=16, key=self._secret).hexdigest()
+
+    def public(self, painting: Painting, languages: Sequence[str] = ()) -> dict[str, Any]:
+        card, key = painting.describe(languages), painting.picture
+        card["picture_url"] = key and self._public_url(key, "card")
+        card["thumbnail_url"] = key and self._public_url(key, "thumbnail")
+        return card
+
+    def admin(self, record: Record, caller: Caller) -> dict[str, Any]:
+        return describe_record(record) | {
+            "picture_url": self._admin_url(record.card, "card", caller),
+            "thumbnail_url": self._admin_url(record.card, "thumbnail", caller),
+            "references": [self.reference(each, record, caller) for each in record.references],
+        }
+
+    def reference(
+        self, reference: ReferenceRecord, owner: Record, caller: Caller
+    ) -> dict[str, Any]:
+        return {
+            **vars(reference),
+            "on_card": reference.key == owner.card,
+            "image_url": self._admin_url(reference.key, "master", caller),
+            "thumbnail_url": self._admin_url(reference.key, "thumbnail", caller),
+        }
+
+    def _public_url(self, key: str, size: Size) -> str:
+        """Works for as long as the picture is on the card of a painting on view."""
+        return f"/pictures/{key}?size={size}&signature={self.signature(key, size)}"
+
+    def _admin_url(self, key: str, size: Size, caller: Caller) -> str:
+        """Works until tomorrow ends or the key is revoked. Stable all day, for caching."""
+        by, until = caller.key_id, (int(time.time()) // _DAY + 2) * _DAY
+        signature = self.signature(key, size, by, until)
+        return f"/pictures/{key}?size={size}&by={by}&until={until}&signature={signature}"

@@ -1,0 +1,1 @@
+"""What curators and devices do with the store."""

@@ -1,0 +1,50 @@
+"""`artglance bundle`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from artglance_server.cli.common import (
+    DEFAULT_DATA,
+    Data,
+    MethodName,
+    Rooms,
+    fail,
+    open_store,
+    printable,
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(bundle)
+
+
+def bundle(
+    file: Annotated[Path, typer.Argument(help="Where to write it.", dir_okay=False)],
+    data: Data = DEFAULT_DATA,
+    room: Rooms = None,
+    method: MethodName = None,
+) -> None:
+    """Write the file from which a device recognizes offline."""
+    from artglance.formats.bundle import may_replace
+    from artglance.rooms import normal_rooms
+    from artglance_server.catalogue.bundles import check_rooms, make_bundle
+    from artglance_server.runtime.live_collection import Index
+
+    rooms = normal_rooms(room or ())
+    with open_store(data, method) as store:
+        index = Index(store)
+        index.maintain()
+        check_rooms(index.snapshot, rooms)
+        made = make_bundle(store, index.snapshot, rooms)
+    try:
+        if not may_replace(file):
+            fail(f"{file} is not a bundle, so it is left alone. Name another file.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        made.save(file)
+    except OSError as error:
+        fail(f"{file} cannot be written: {error.strerror}. Choose another place.")
+    count, revision = len(made.collection), made.collection.revision
+    size = f"{file.stat().st_size / 1e6:.1f} MB"
+    print(printable(f"Wrote {file}: {count:,} paintings at revision {revision}, {size}."))

@@ -1,0 +1,100 @@
+"""`artglance demo`."""
+
+import os
+import socket
+import threading
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from artglance_server.cli.common import complain, fail, open_store, printable
+
+if TYPE_CHECKING:
+    from artglance_server.store import Store
+    from artglance_server.store.keys import Role
+
+HOST, USUAL_PORT = "127.0.0.1", 8000
+MARK = ".artglance-demo"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+
+
+def demo(
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="The demo's own folder, kept for the next run.")
+    ] = Path("demo"),
+    port: Annotated[int | None, typer.Option(help="Default: 8000, or any that is free.")] = None,
+) -> None:
+    """Paint a small collection, serve it, and recognize a photo of it."""
+    from artglance_server.demo import hang
+    from artglance_server.runtime.supervisor import launch
+
+    # Generated paintings must never land in a museum's real catalogue.
+    os.environ.pop("ARTGLANCE_DATABASE_URL", None)
+    if not (data / MARK).exists() and data.exists() and (data.is_file() or any(data.iterdir())):
+        fail(
+            f"{data} holds something other than the demo. Give an empty or new folder with --data."
+        )
+    data.mkdir(parents=True, exist_ok=True)
+    (data / MARK).touch()
+
+    with open_store(data, create=True) as store:
+        photos = hang(store, data / "photos")
+        admin_key, kiosk_key = _key(store, data, "admin"), _key(store, data, "kiosk")
+    port = _free_port() if port is None else port
+    url = f"http://{HOST}:{port}"
+    threading.Thread(target=_show, args=(url, photos[0], admin_key, kiosk_key), daemon=True).start()
+    options = {"data": data, "host": HOST, "port": port, "language": "en", "log_level": "warning"}
+    launch(options, None)
+
+
+def _key(store: "Store", data: Path, role: "Role") -> str:
+    """A key that is the same in every run, so that open pages go on working."""
+    from artglance_server.store.keys import digest_of
+
+    path = data / f"{role}.key"
+    path.touch(0o600)
+    if digest_of(path.read_bytes()) not in {key.digest for key in store.keys.all()}:
+        path.write_text(store.keys.create(f"Demo {role}", role)[1])
+    return path.read_text()
+
+
+def _free_port() -> int:
+    try:
+        listener = socket.create_server((HOST, USUAL_PORT))
+    except OSError:
+        listener = socket.create_server((HOST, 0))
+    with listener:
+        return int(listener.getsockname()[1])
+
+
+def _show(url: str, photo: Path, admin_key: str, kiosk_key: str) -> None:
+    """Once the service answers, send it a photo as a kiosk would, and say where the pages are."""
+    import httpx
+
+    headers = {"Authorization": f"Bearer {kiosk_key}"}
+    with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as client:
+        while True:
+            time.sleep(0.1)
+            try:
+                reply = client.post("/recognize", content=photo.read_bytes()).json()
+                break
+            except httpx.ConnectError:
+                continue
+    if reply.get("matches"):
+        match = reply["matches"][0]
+        name = printable("{title}, by {artist} ({id})".format(**match["painting"]))
+        took = sum(reply["timings_ms"].values())
+        print(f"Recognized {photo} in {took:.0f} ms:\n  {name}, confidence {match['confidence']}")
+    else:
+        complain(f"{photo} was not recognized. If you changed the demo, delete its folder.")
+    print(
+        f"\nKiosk:  {url}/#key={kiosk_key}"
+        f"\nAdmin:  {url}/admin#key={admin_key}"
+        f"\n\nOn either page, choose a photo from {photo.parent}. Press Ctrl-C to stop.",
+        flush=True,
+    )

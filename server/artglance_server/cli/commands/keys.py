@@ -1,0 +1,57 @@
+"""`artglance keys`."""
+
+import time
+from enum import Enum
+from typing import Annotated
+
+import typer
+
+from artglance_server.cli.common import DEFAULT_DATA, Data, console, fail, open_store, print_table
+
+
+class Role(str, Enum):
+    admin = "admin"
+    edge = "edge"
+    kiosk = "kiosk"
+
+
+def register(app: typer.Typer) -> None:
+    keys = typer.Typer(help="Make, list and revoke access keys.", no_args_is_help=True)
+    keys.command()(create)
+    keys.command("list")(list_)
+    keys.command()(revoke)
+    app.add_typer(keys, name="keys")
+
+
+def create(
+    name: Annotated[str, typer.Argument(help="Who or what will hold it.")],
+    role: Annotated[
+        Role, typer.Option(help="kiosk recognizes and browses; edge also syncs; admin does all.")
+    ] = Role.kiosk,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Make a key and print it, alone, on standard output."""
+    with open_store(data) as store:
+        key, secret = store.keys.create(name, role.value)
+    console.print(f"Made the {key.role} key {key.name!r}, id {key.id}. It is shown only this once.")
+    print(secret)
+
+
+def list_(data: Data = DEFAULT_DATA) -> None:
+    """List the keys. Their secrets are not stored."""
+    with open_store(data) as store:
+        keys = store.keys.all()
+    rows = [[k.id, k.name, k.role, time.strftime("%F", time.localtime(k.created_at))] for k in keys]
+    print_table(["ID", "NAME", "ROLE", "MADE"], rows)
+
+
+def revoke(
+    key: Annotated[str, typer.Argument(help="Its id or name.")], data: Data = DEFAULT_DATA
+) -> None:
+    """Revoke a key. Running servers refuse it from the next request."""
+    with open_store(data) as store:
+        found = [each for each in store.keys.all() if key in (each.id, each.name)]
+        if len(found) != 1:
+            fail(f"{len(found)} keys have that id or name. Take an id from `artglance keys list`.")
+        store.keys.revoke(found[0].id)
+    print(f"Revoked {found[0].name}")

@@ -1,0 +1,80 @@
+"""`artglance backup`, `restore` and `reindex`."""
+
+import os
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from artglance_server.cli.common import DEFAULT_DATA, Data, MethodName, console, fail, open_store
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(backup)
+    app.command()(restore)
+    app.command()(reindex)
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(dir_okay=False)], data: Data = DEFAULT_DATA
+) -> None:
+    """Save everything to one file. A server may be running."""
+    from artglance_server.store.backup import back_up
+
+    with open_store(data) as store:
+        count = back_up(store, file)
+    console.print(f"Saved {count} paintings to {file}.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    data: Data = DEFAULT_DATA,
+    force: Annotated[bool, typer.Option("--force", help="Replace what is there.")] = False,
+) -> None:
+    """Bring a backup back. Running servers and edge devices follow."""
+    from artglance_server.errors import DamagedError
+    from artglance_server.runtime.live_collection import load_collection
+    from artglance_server.store import backup
+    from artglance_server.store.database import SQLITE_FILE
+
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(dir=data, prefix=".restore-") as folder,
+        closing(backup.unpack(file, Path(folder))) as saved,
+    ):
+
+        def bring_back() -> int:
+            with open_store(data, create=True) as store:
+                return backup.restore(store, saved, replace=force)
+
+        try:
+            count = bring_back()
+        except DamagedError:
+            if not force:
+                fail("The catalogue there is damaged. Stop its server, and add --force.")
+            aside = Path(tempfile.mkdtemp(dir=data, prefix=time.strftime("damaged-%F-")))
+            for part in data.glob(f"{SQLITE_FILE}*"):
+                part.rename(aside / part.name)
+            console.print(
+                f"Moved the damaged catalogue to {aside}. Restart any server that had it."
+            )
+            count = bring_back()
+    with open_store(data) as store:
+        load_collection(store)
+    console.print(f"Restored {count} paintings.")
+
+
+def reindex(data: Data = DEFAULT_DATA, method: MethodName = None) -> None:
+    """Bring the index up to date, or change the method. Kiosks keep working."""
+    from artglance_server.runtime.live_collection import load_collection
+
+    if hasattr(os, "nice"):
+        os.nice(10)
+    with open_store(data, method) as store:
+        collection = load_collection(store)
+    console.print(
+        f"{len(collection)} paintings are indexed by the method {collection.method.name}."
+    )

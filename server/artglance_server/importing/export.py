@@ -1,0 +1,58 @@
+"""Write the catalogue as a sheet and images that import back whole."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+
+from artglance_server.errors import InvalidError, NotFoundError
+from artglance_server.fields import check_fields
+from artglance_server.importing.listing import EXTRA, flatten
+from artglance_server.importing.mapping.cells import guard
+from artglance_server.importing.mapping.columns import EXPORT_MARK, EXPORT_VERSION
+from artglance_server.store import Record, Store
+
+SHEET = "catalogue.csv"
+IMAGES = "images"
+
+
+def export(store: Store, folder: Path, advance: Callable[[int], None]) -> int:
+    """Returns how many paintings it wrote. `advance` is given their total after each."""
+    if folder.exists() and any(folder.iterdir()):
+        raise InvalidError(f"{folder} is not empty. Export into a new folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it will hold the private fields
+    (folder / IMAGES).mkdir()
+    rows, records = [], store.records()
+    for record in records:
+        rows += _export_painting(store, record, folder)
+        advance(len(records))
+
+    usual = ["id", "image", *flatten(check_fields({}))]
+    others = {name for row in rows for name in row}.difference(usual, [EXPORT_MARK])
+    header = [*usual, *sorted(others, key=lambda name: (name.startswith(EXTRA), name)), EXPORT_MARK]
+    # Excel needs the BOM to read UTF-8. The sheet appears last, so an interrupted export has none.
+    unfinished = folder / f"{SHEET}.part"
+    with unfinished.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, header, quoting=csv.QUOTE_ALL)
+        writer.writeheader()
+        writer.writerows(rows)
+    unfinished.rename(folder / SHEET)
+    return len({row["id"] for row in rows})
+
+
+def _export_painting(store: Store, record: Record, folder: Path) -> list[dict[str, str]]:
+    """One row for each reference, the card's first. Only that one carries the fields."""
+    keys = sorted((each.key for each in record.references), key=lambda key: key != record.card)
+    try:
+        masters = {f"{IMAGES}/{key}.jpg": store.master(key) for key in keys}
+    except NotFoundError:  # a curator has just changed it
+        now = store.records([record.id])
+        return _export_painting(store, now[0], folder) if now else []
+    for name, master in masters.items():
+        (folder / name).write_bytes(master)
+    rows = [
+        {"id": guard(record.id), "image": name, EXPORT_MARK: EXPORT_VERSION} for name in masters
+    ]
+    values = flatten(record.fields) | {"artist": record.fields.artist.replace("|", r"\|")}
+    for name, value in values.items():
+        rows[0][name] = ("yes" if value else "no") if isinstance(value, bool) else guard(value)
+    return rows

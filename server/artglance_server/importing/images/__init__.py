@@ -1,0 +1,1 @@
+"""Finding and loading the pictures that a source names."""

@@ -1,0 +1,1 @@
+"""From a sheet's columns to a painting's fields."""

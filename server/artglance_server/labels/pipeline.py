@@ -1,0 +1,87 @@
+"""Recognition helped by labels, from the matcher's result to the reply."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from artglance.collection import Collection
+from artglance.imaging.photo import Photo
+from artglance.options import Find
+from artglance.recognizer import Recognizer
+from artglance.results import Match, Result
+from artglance_server.labels import fusion
+from artglance_server.labels.fusion import Naming, Tie, same_place
+from artglance_server.labels.lookup import name_paintings
+from artglance_server.labels.parse import Wording
+from artglance_server.ocr.lines import Label, Outline, group_labels
+from artglance_server.ocr.pipeline import read_text
+from artglance_server.search.index import WordIndex, admitting
+
+_READING_SIDE = 4096  # small print is lost below a phone's full size
+_LOOKING_SIDE = 1280
+_MAX_LOOKS = 4
+
+
+def with_labels(
+    result: Result,
+    photo: Photo,
+    collection: Collection,
+    find: Find,
+    rooms: Sequence[str],
+    index: WordIndex,
+) -> tuple[Result, list[Label]]:
+    image = photo.rgb(_READING_SIDE)
+    labels = group_labels([line.scaled(photo.width / image.shape[1]) for line in read_text(image)])
+    admits = admitting(rooms, on_view=True)
+    namings = []
+    for label in labels:
+        wording = Wording([line.text for line in label.lines])
+        namings.append(Naming(label, name_paintings(wording, index, admits, collection.paintings)))
+
+    undecided = fusion.ties_in(result) and (find == "all" or not result.matches)
+    if undecided and any(naming.scores for naming in namings):
+        in_view, ties = _look_around(result, photo, Recognizer(collection), rooms)
+        result = fusion.settle(result, ties, namings, in_view, photo, find)
+    return fusion.suggest(result, namings, collection.paintings), labels
+
+
+def _look_around(
+    result: Result, photo: Photo, recognizer: Recognizer, rooms: Sequence[str]
+) -> tuple[list[Outline], list[Tie]]:
+    """Everything that hangs in view and may own a label, and all the ties among it.
+
+    A result has each painting once, but look-alikes often hang side by side. So whatever has been
+    found is painted over before the next look.
+    """
+    image = photo.rgb(_LOOKING_SIDE).copy()
+    scale = photo.width / image.shape[1]
+    wall = np.median(image[::8, ::8], axis=(0, 1)).tolist()
+    outlines, ties = _occupied(result), fusion.ties_in(result)
+
+    def is_new(outline: Outline) -> bool:
+        return not any(same_place(outline * scale, other) for other in outlines)
+
+    for _ in range(_MAX_LOOKS):
+        for outline in outlines:
+            cv2.fillConvexPoly(image, (outline / scale).round().astype(np.int32), wall)
+        more = recognizer.recognize(image, "all", rooms)
+        found = [outline * scale for outline in _occupied(more) if is_new(outline)]
+        if not found:
+            break
+        new_ties = (tie for tie in fusion.ties_in(more) if is_new(tie[0].outline))
+        ties += [[_scaled(match, scale) for match in tie] for tie in new_ties]
+        outlines += found
+    return outlines, ties
+
+
+def _occupied(result: Result) -> list[Outline]:
+    """Where the pixels show that some painting hangs."""
+    aside = [each.evidence for each in result.suggestions if each.reason == "to_the_side"]
+    tied = [tie[0] for tie in fusion.ties_in(result)]
+    return [match.outline for match in (*result.matches, *aside, *tied) if match]
+
+
+def _scaled(match: Match, scale: float) -> Match:
+    return replace(match, outline=match.outline * scale, pairs=match.pairs * [[1], [scale]])

@@ -1,0 +1,126 @@
+"""Read the text in a picture: a quick look at all of it, then a close look at each likely label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from artglance import geometry
+from artglance.arrays import Image
+from artglance.imaging.resize import fit, to_grey
+from artglance_server.ocr import models
+from artglance_server.ocr.line_reader import SURE, read_strip, stretched
+from artglance_server.ocr.lines import Line, Outline, box, size_of
+from artglance_server.ocr.proposals import Region, propose_regions
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    overview_side: int = 640  # the first look, which finds large text; time goes with its square
+    distant_side: int = 192  # the last look, for letters that fill the picture
+    small_line: float = 20  # lines lower than this in the overview are better found close up
+    regions: int = 4  # close looks for each picture
+    close_side: int = 2880  # a close look is a cut from the picture enlarged to this
+    close_pixels: int = 160_000  # a large region is enlarged less, to bound the time
+    lines: int = 40  # most lines read, the largest first, to bound the time on a page of prose
+    min_confidence: float = 0.58  # of a long line; a short one needs more (see _is_text)
+
+
+OPTIONS = ReadingOptions()
+
+
+def read_text(image: Image, options: ReadingOptions = OPTIONS) -> list[Line]:
+    """The lines of text in an RGB picture, in no order."""
+    lines: list[Line] = []
+    unread = (each for each in _outlines(image, lines, options) if not _is_read(each, lines))
+    for outline in islice(unread, options.lines):
+        lines += [line for line in read_strip(image, outline) if _is_text(line, options)]
+
+    kept: list[Line] = []
+    for line in sorted(lines, key=lambda line: -len(line.text) * line.confidence**4):
+        if not any(_repeats(line, other) for other in kept):
+            kept.append(line)
+    return kept
+
+
+def _outlines(image: Image, read: list[Line], options: ReadingOptions) -> Iterator[Outline]:
+    """Possible lines, the likeliest first. `read` grows meanwhile, and spares needless looks."""
+    found, scale = _look_over(image, options.overview_side)
+    large = sum(size_of(outline)[1] >= options.small_line * scale for outline in found)
+    first = min(large, options.lines // 2)
+    yield from found[:first]
+
+    regions = (
+        region
+        for region in propose_regions(image, found[large:])
+        if _zoom(image, region, options) * scale > 1.3 and _share_read(box(*region), read) < 0.3
+    )
+    close = [_look_closely(image, region, options) for region in islice(regions, options.regions)]
+    yield from _largest_first([outline for outlines in close for outline in outlines])
+    yield from found[first:]
+    yield from _look_over(image, options.distant_side)[0]
+
+
+def _look_over(image: Image, side: int) -> tuple[list[Outline], float]:
+    """The lines found in the picture shrunk to `side`, and by how much it was shrunk."""
+    small = fit(image, side)
+    scale = max(image.shape[:2]) / max(small.shape[:2])
+    return _largest_first([outline * scale for outline in models.find_lines(small)]), scale
+
+
+def _zoom(image: Image, region: Region, options: ReadingOptions) -> float:
+    affordable = np.sqrt(options.close_pixels / geometry.area(box(*region)))
+    return min(options.close_side / max(image.shape), float(affordable), 3)
+
+
+def _look_closely(image: Image, region: Region, options: ReadingOptions) -> list[Outline]:
+    cut = to_grey(image[region.top : region.bottom, region.left : region.right])
+    zoom = _zoom(image, region, options)
+    enlarged = stretched(cv2.resize(cut, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
+    outlines = models.find_lines(cv2.cvtColor(enlarged, cv2.COLOR_GRAY2RGB))
+    corner = box(*region)[0]
+    # What is nearly square is no line of small print: the overview has judged it.
+    return [o / zoom + corner for o in outlines if size_of(o)[0] > 1.5 * size_of(o)[1]]
+
+
+def _is_text(line: Line, options: ReadingOptions) -> bool:
+    """Brushwork and gilding read as a few doubtful characters: short readings must be sure."""
+    characters = sum(character.isalnum() for character in line.text)
+    needed = np.interp(characters, (1, 2, 12), (0.99, SURE, options.min_confidence))
+    return characters > 0 and bool(line.confidence >= needed)
+
+
+def _repeats(line: Line, other: Line) -> bool:
+    tall = _as_tall(line.outline, other.outline) or line.confidence < SURE or len(line.text) < 3
+    return tall and geometry.overlap(line.outline, other.outline) >= 0.5
+
+
+def _as_tall(outline: Outline, other: Outline) -> bool:
+    """Small print may be tucked into the outline of a headline."""
+    return size_of(outline)[1] > 0.45 * size_of(other)[1]
+
+
+def _is_read(outline: Outline, lines: list[Line]) -> bool:
+    """Whether sure lines fill its length. One look may have found only half of a line."""
+    length, height = size_of(outline)
+    read = sum(
+        size_of(line.outline)[0]
+        for line in lines
+        if line.confidence >= SURE
+        and _as_tall(outline, line.outline)
+        and geometry.overlap(outline, line.outline) >= 0.5
+    )
+    return read > max(0, length - 2 * height)
+
+
+def _share_read(outline: Outline, lines: list[Line]) -> float:
+    sure = (line.outline for line in lines if line.confidence >= SURE)
+    return sum(geometry.shared_area(outline, other) for other in sure) / geometry.area(outline)
+
+
+def _largest_first(outlines: list[Outline]) -> list[Outline]:
+    return sorted(outlines, key=lambda outline: -size_of(outline)[1])

@@ -1,0 +1,132 @@
+"""The keeper: a low-priority process beside the workers that does all slow upkeep.
+
+It trains, compacts and saves the index, and does the chores. A thread could not: it would hold
+the interpreter lock while visitors wait.
+"""
+
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+from artglance.errors import ArtglanceError
+from artglance_server import logs
+from artglance_server.catalogue.ingest import single_threaded
+from artglance_server.discovery import modules_in
+from artglance_server.runtime.live_collection import Index
+from artglance_server.settings import Settings, load_settings
+from artglance_server.store import Store, reindex
+
+log = logging.getLogger("artglance_server.runtime.maintenance")
+
+POLL_SECONDS = 0.5
+RETRY_SECONDS = 30  # after a failure, and how often to look for work that raised no revision
+QUIET_SECONDS = 2  # without a photo, before chores run at full speed
+BUSY_SHARE = 0.03  # of the time, for chores while photos arrive
+LEASE_SECONDS = 60
+
+
+def busy_file(settings: Settings) -> Path:
+    """Workers touch this while photos arrive."""
+    return settings.data / "busy"
+
+
+class Keeper:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._index = Index(store, share=False)
+        maintain = partial(self._index.maintain, take_turns=True)
+        self._upkeep: dict[str, Callable[[], bool]] = {"reindex": self._reindex, "index": maintain}
+        modules = modules_in("artglance_server.chores") if store.settings.chores else []
+        self._chores = {module.__name__: partial(self._chore, module) for module in modules}
+        self._idle: dict[str, tuple[str | None, float]] = {}
+        self._rest_until = 0.0
+
+    def run(self) -> None:
+        while True:
+            if not self.step():
+                time.sleep(POLL_SECONDS)
+
+    def step(self) -> bool:
+        try:
+            token = self._store.head().token
+        except ArtglanceError:
+            return False  # the workers report a database that is away
+        worked = [self._attempt(name, work, token) for name, work in self._upkeep.items()]
+        for name, work in self._chores.items():
+            start = time.monotonic()
+            if start >= self._rest_until or not self._photos_arriving():
+                worked.append(self._attempt(name, work, token))
+                self._rest_until = start + (time.monotonic() - start) / BUSY_SHARE
+                self._chores[name] = self._chores.pop(name)  # the others go first next time
+                break
+        return any(worked) or (self._chores_waiting(token) and not self._photos_arriving())
+
+    def _chores_waiting(self, token: str) -> bool:
+        return any(self._due(name, token) for name in self._chores)
+
+    def _due(self, name: str, token: str) -> bool:
+        """Work that found nothing to do waits for a change; work that failed, for a while."""
+        idle_at, retry = self._idle.get(name, (None, 0.0))
+        return idle_at not in (None, token) or time.monotonic() >= retry
+
+    def _attempt(self, name: str, work: Callable[[], bool], token: str) -> bool:
+        if not self._due(name, token):
+            return False
+        idle_at = None
+        try:
+            if work():
+                self._idle.pop(name, None)
+                return True
+            idle_at = token
+        except ArtglanceError as error:
+            log.warning("%s will be tried again: %s", name, error)
+        except Exception:
+            log.exception("%s failed", name)
+        self._idle[name] = (idle_at, time.monotonic() + RETRY_SECONDS)
+        return False
+
+    def _reindex(self) -> bool:
+        """For references that were prepared by one method just as the catalogue left it."""
+        method = self._store.method
+        keys = reindex.unindexed(self._store, method)[: reindex.BATCH]
+        if keys:
+            reindex.extract(self._store, method, keys)
+        return bool(keys)
+
+    def _chore(self, module: ModuleType) -> bool:
+        with self._store.leases.held(module.__name__, LEASE_SECONDS) as held:
+            return held and bool(module.step(self._store, self._index.catch_up().collection))
+
+    def _photos_arriving(self) -> bool:
+        try:
+            return time.time() - busy_file(self._store.settings).stat().st_mtime < QUIET_SECONDS
+        except OSError:
+            return False
+
+
+def _exit_with_server() -> None:
+    # The server holds our input open, however it dies. All our writes are atomic.
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def main() -> None:
+    threading.Thread(target=_exit_with_server, daemon=True).start()
+    settings = load_settings()
+    logs.configure(settings.log_level)
+    single_threaded()
+    try:
+        with Store.open(settings) as store:
+            Keeper(store).run()
+    except ArtglanceError as error:
+        log.warning("Background work will start later: %s", error)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""The words of the whole catalogue, kept current at a cost that follows the change."""
+
+import datetime
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from artglance.arrays import Array
+from artglance_server.search import saved
+from artglance_server.search.postings import Placement, Segment
+from artglance_server.store import Store
+from artglance_server.store.changes import Texts
+from artglance_server.store.records import Head, lookup_form
+
+Admits = Callable[[Placement], bool]
+_RECENT = 200  # changed paintings held apart, or 2% of a large catalogue, before a rebuild
+_WORTH_SAVING = 1000  # fewer paintings are indexed in a blink
+
+
+@dataclass(frozen=True, eq=False)
+class WordIndex:
+    """Immutable: a large segment with a mask of what still holds, and a small one of changes."""
+
+    head: Head
+    main: Segment
+    current: Array
+    changed: Mapping[str, Mapping[str, Any]]
+    recent: Segment
+
+    @classmethod
+    def of(cls, head: Head, main: Segment) -> "WordIndex":
+        return cls(head, main, np.ones(len(main.ids), bool), {}, Segment.of({}, ()))
+
+    @classmethod
+    def open(cls, store: Store) -> "WordIndex":
+        """From the copy on disk, which may be behind the store, or else from the store."""
+        copy = saved.load(store.settings.data)
+        return cls.of(*copy) if copy else cls._built(store, store.texts(None))
+
+    @classmethod
+    def _built(cls, store: Store, everything: Texts) -> "WordIndex":
+        main = Segment.of(dict(everything.rows), everything.head.public_fields)
+        if len(main.ids) >= _WORTH_SAVING:
+            saved.save(store.settings.data, everything.head, main)
+        return cls.of(everything.head, main)
+
+    def caught_up(self, store: Store) -> "WordIndex":
+        head, reset, rows, deleted = texts = store.texts(self.head)
+        if head == self.head:
+            return self
+        if reset:
+            return self._built(store, texts)
+        gone = set(deleted)
+        changed = {each: fields for each, fields in self.changed.items() if each not in gone}
+        changed.update(rows)
+        crowded = len(changed) > max(_RECENT, len(self.main.ids) // 50)
+        if crowded or head.public_fields != self.head.public_fields:
+            return self._built(store, store.texts(None))
+        current = self.current.copy()
+        for painting_id in gone.union(each for each, _ in rows):
+            if (row := self.main.row_of(painting_id)) is not None:
+                current[row] = False
+        return WordIndex(head, self.main, current, changed, Segment.of(changed, head.public_fields))
+
+    def segments(self, admits: Admits) -> Iterator[tuple[Segment, Array]]:
+        """Each segment that holds anything, with a mask of the rows that may be found."""
+        for segment, current in ((self.main, self.current), (self.recent, True)):
+            if segment.ids:
+                admitted = np.array([admits(placement) for placement in segment.placements])
+                yield segment, admitted.take(segment.placement_of) & current
+
+
+def admitting(rooms: Sequence[str], *, on_view: bool, hidden: bool | None = None) -> Admits:
+    """Paintings in `rooms`, or in any; with `on_view`, only those that visitors may see today."""
+    names = {lookup_form(name) for name in rooms} - {""}
+    today = datetime.date.today().isoformat()
+
+    def admits(it: Placement) -> bool:
+        if on_view and (it.hidden or not it.show_from <= today <= it.show_until):
+            return False
+        return hidden in (None, it.hidden) and (not names or it.room in names)
+
+    return admits
+
+
+def best_ids(scored: list[tuple[Segment, Array]], count: int) -> list[str]:
+    """The ids with the highest scores above 0. Ties go by id, so that pages do not overlap."""
+    best = []
+    for segment, scores in scored:
+        rows = np.flatnonzero(scores > 0)
+        if len(rows) > count:
+            rows = rows[scores[rows] >= np.sort(scores[rows])[-count]]
+        rows = rows[np.argsort(-scores[rows], kind="stable")[:count]]
+        best += [(-float(scores[row]), segment.ids[row]) for row in rows.tolist()]
+    return [painting_id for _, painting_id in sorted(best)[:count]]
