@@ -21,9 +21,9 @@ import numpy as np
 from artglance.formats.bundle import Bundle
 from artglance.imaging.decode import decode_image
 from artglance_edge import sync
+from artglance_edge.capture import read_frames
 from artglance_edge.download import Patience
 from artglance_edge.errors import SyncError
-from artglance_edge.sources import read_frames
 from benchmarks.edge_workshop import Workshop, agreement, score, timed, watched
 from tests.edge import fuzzing
 from tests.edge.faults import Relay, killed_sync

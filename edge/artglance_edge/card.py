@@ -16,7 +16,7 @@ from artglance.formats import container
 from artglance.imaging.decode import decode_image
 from artglance.painting import Painting
 from artglance_edge.errors import CardError
-from artglance_edge.lettering import Fonts, is_right_to_left, line_height
+from artglance_edge.fonts import Fonts, is_right_to_left, line_height
 
 WIDTH, HEIGHT = 640, 360
 _MARGIN, _GAP, _COLUMN = 24, 12, 240

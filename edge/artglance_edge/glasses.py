@@ -13,9 +13,9 @@ from artglance.arrays import Array, Image
 from artglance.painting import Painting
 from artglance.results import Result
 from artglance.rooms import normal_rooms
-from artglance_edge.attention import Attention, LiveOptions
+from artglance_edge.bundle_watcher import Keeper
 from artglance_edge.frames import Frame
-from artglance_edge.keeper import Keeper
+from artglance_edge.live import Attention, LiveOptions
 from artglance_edge.replies import reply
 
 _TAP_FRAMES = 3  # the tap itself shakes the camera, so the first frame may not do
@@ -71,7 +71,7 @@ class Glasses:
         """How many frames were recognized, tracked or skipped."""
         syncer = None
         if server:
-            from artglance_edge.syncing import check_address, sync
+            from artglance_edge.sync_client import check_address, sync
 
             check_address(server, key)
             syncer = partial(sync, server, bundle, key=key, rooms=normal_rooms(rooms), name=name)

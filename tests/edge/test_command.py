@@ -17,9 +17,9 @@ from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.painting import Painting
 from artglance_edge import Glasses
-from artglance_edge.arguments import make_parser
+from artglance_edge.capture import read_frames
+from artglance_edge.cli.arguments import make_parser
 from artglance_edge.errors import SourceError
-from artglance_edge.sources import read_frames
 from tests.edge.samples import bundle_of, edge, ids, lines, photo
 
 

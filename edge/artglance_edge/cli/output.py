@@ -5,7 +5,7 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from artglance_edge.syncing import Report
+    from artglance_edge.sync_client import Report
 
 
 def print_reply(label: str, fields: dict[str, Any], as_json: bool) -> None:

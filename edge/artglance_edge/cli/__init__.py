@@ -1,0 +1,1 @@
+"""The `artglance-edge` command."""
