@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageOps
 
 from artglance.errors import ImageError
-from artglance.formats import container
+from artglance.formats.atomic import write_atomically
 from artglance.imaging.decode import decode_image
 from artglance.painting import Painting
 from artglance_edge.errors import CardError
@@ -117,6 +117,6 @@ class CardFile:
         else:
             file.write(card_page(painting, thumbnail, language).encode())
         try:
-            container.write_atomically(self._path, [file.getvalue()])
+            write_atomically(self._path, [file.getvalue()])
         except OSError as error:
             raise CardError(f"The card {self._path} cannot be written: {error.strerror}.") from None

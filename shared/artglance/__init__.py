@@ -24,11 +24,20 @@ __all__ = [
     "Suggestion",
 ]
 
-_HOMES = {"ArtglanceError": "errors", **dict.fromkeys(["Match", "Result", "Suggestion"], "results")}
+_HOMES = {
+    "ArtglanceError": "errors",
+    "Collection": "collection",
+    "Match": "results",
+    "Options": "options",
+    "Painting": "painting",
+    "Recognizer": "recognizer",
+    "Result": "results",
+    "Suggestion": "results",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that a command which matches nothing does not wait for OpenCV."""
     if name not in __all__:
         raise AttributeError(f"module 'artglance' has no attribute {name!r}")
-    return getattr(import_module(f"artglance.{_HOMES.get(name, name.lower())}"), name)
+    return getattr(import_module(f"artglance.{_HOMES[name]}"), name)

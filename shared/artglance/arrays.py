@@ -23,8 +23,3 @@ def runs(firsts: Array, sizes: Array) -> Array:
     indices: Array = np.repeat(firsts - ends + sizes, sizes)
     indices += np.arange(len(indices))
     return indices
-
-
-# glibc hands large blocks back to the system when they are freed, so that every photo would pay
-# for fresh pages. Having once freed a block, it keeps those of up to that size.
-np.empty(30 << 20, np.uint8)

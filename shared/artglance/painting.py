@@ -9,6 +9,11 @@ from typing import Any
 TRANSLATABLE = ("title", "artist", "date", "medium", "description", "credit", "rights")
 
 
+def is_on_view(show_from: str | None, show_until: str | None, day: str) -> bool:
+    """Whether the show dates include `day`. All three are YYYY-MM-DD; no date is no limit."""
+    return (show_from or day) <= day <= (show_until or day)
+
+
 @dataclass(frozen=True)
 class Painting:
     """The public view of a painting: the only form in which collections and bundles hold it."""
@@ -35,8 +40,7 @@ class Painting:
     """The key of the reference on the card, or None where no picture may be shown."""
 
     def on_view(self, day: str) -> bool:
-        """Whether the show dates include `day`, given as YYYY-MM-DD."""
-        return (self.show_from or day) <= day <= (self.show_until or day)
+        return is_on_view(self.show_from, self.show_until, day)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, from which `Painting(**data)` makes the same painting."""

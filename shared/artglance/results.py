@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from artglance.arrays import Array
 from artglance.painting import Painting
 
+Card = Callable[[Painting], dict[str, Any]]
 Reason = Literal["look_alike", "to_the_side", "near_miss", "label"]
 Hint = Literal["look_alikes", "off_centre", "too_dark", "glare", "blurred", "too_far"]
 
@@ -29,9 +31,9 @@ class Match:
     plain: bool = False
     """Whether only its shape and its one colour agree, which never names a painting."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, card: Card = Painting.to_dict) -> dict[str, Any]:
         return {
-            "painting": self.painting.to_dict(),
+            "painting": card(self.painting),
             "confidence": round(self.confidence, 3),
             "outline": _points(self.outline),
         }
@@ -46,10 +48,10 @@ class Suggestion:
     outline: Array | None = None
     """Where its label is, for the reason "label"."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, card: Card = Painting.to_dict) -> dict[str, Any]:
         outline = self.evidence.outline if self.evidence else self.outline
         points = None if outline is None else _points(outline)
-        return {"painting": self.painting.to_dict(), "reason": self.reason, "outline": points}
+        return {"painting": card(self.painting), "reason": self.reason, "outline": points}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +64,12 @@ class Result:
     revision: int
     timings_ms: dict[str, float]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, card: Card = Painting.to_dict) -> dict[str, Any]:
+        """The reply of the API, the commands and the edge. `card` describes each painting."""
         return {
             **vars(self),
-            "matches": [match.to_dict() for match in self.matches],
-            "suggestions": [suggestion.to_dict() for suggestion in self.suggestions],
+            "matches": [match.to_dict(card) for match in self.matches],
+            "suggestions": [suggestion.to_dict(card) for suggestion in self.suggestions],
         }
 
 

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from artglance.errors import UnknownRoomError
+from artglance.text import normal_name
 
 
 def normal_rooms(rooms: Iterable[str]) -> tuple[str, ...]:
-    """Rooms as a bundle records them, however they were typed."""
+    """Rooms as they are stored, in order and each once, however they were typed."""
     names = [rooms] if isinstance(rooms, str) else rooms
-    texts = (name.strip().encode(errors="replace").decode() for name in names)
-    return tuple(sorted({unicodedata.normalize("NFC", text) for text in texts} - {""}))
+    return tuple(sorted(set(map(normal_name, names)) - {""}))
+
+
+def check_rooms(rooms: Iterable[str], known: Collection[str]) -> None:
+    if missing := sorted(room for room in rooms if room not in known):
+        names = ", ".join(sorted(known)[:20]) or "none"
+        raise UnknownRoomError(f"No painting hangs in room {missing[0][:200]!r}. Rooms: {names}.")

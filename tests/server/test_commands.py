@@ -29,7 +29,7 @@ def run(monkeypatch, capsys, tmp_path):
 
 
 def test_help_imports_nothing_slow():
-    code = "import sys; from artglance_server.cli import build; build(); print(*sys.modules)"
+    code = "import sys; from artglance_server.cli.main import build; build(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "cv2", "sqlalchemy", "fastapi", "pydantic", "httpx"} & set(loaded)
 

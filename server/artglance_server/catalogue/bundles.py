@@ -10,7 +10,7 @@ from typing import BinaryIO
 from filelock import FileLock
 
 from artglance.errors import UnknownRoomError
-from artglance.formats import container
+from artglance.formats.atomic import write_atomically
 from artglance.formats.bundle import Bundle
 from artglance.formats.delta import Delta
 from artglance.index.vocabulary import Vocabulary
@@ -98,7 +98,7 @@ class Spool:
                     made = make()
                     path = self._path(made.cursor, name)
                     self._prune(made.cursor)
-                    container.write_atomically(path, made.chunks())
+                    write_atomically(path, made.chunks())
                 return path.open("rb")
 
     def _path(self, cursor: str, name: str) -> Path:

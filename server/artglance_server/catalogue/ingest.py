@@ -17,6 +17,7 @@ from artglance.imaging.decode import MIN_SIDE, decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.resize import fit
 from artglance.methods import Method, get_method
+from artglance.process import tune_process
 from artglance_server import limits
 from artglance_server.errors import InvalidError
 
@@ -117,4 +118,4 @@ def single_threaded() -> None:
     """Give each numeric library one thread: our parallelism is by process."""
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for those to come
     threadpool_limits(1)
-    cv2.setNumThreads(1)
+    tune_process()

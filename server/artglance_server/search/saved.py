@@ -7,6 +7,7 @@ import numpy as np
 
 from artglance.errors import FormatError
 from artglance.formats import container
+from artglance.formats.atomic import write_atomically
 from artglance_server.search.postings import Placement, Segment
 from artglance_server.store.records import Head
 
@@ -25,7 +26,7 @@ def save(data: Path, head: Head, segment: Segment) -> None:
     meta = {"format": FORMAT, "head": vars(head), "placements": segment.placements}
     with suppress(OSError):  # a full or read-only disk only makes the next start slower
         (data / _FILE).parent.mkdir(exist_ok=True)
-        container.write_atomically(data / _FILE, container.chunks(_KIND, FORMAT, meta, arrays))
+        write_atomically(data / _FILE, container.chunks(_KIND, FORMAT, meta, arrays))
 
 
 def load(data: Path) -> tuple[Head, Segment] | None:

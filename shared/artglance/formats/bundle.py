@@ -14,10 +14,11 @@ from artglance.arrays import Array, Image, starts_of
 from artglance.collection import Collection
 from artglance.errors import FormatError
 from artglance.formats import container
+from artglance.formats.atomic import write_atomically
 from artglance.imaging.decode import Source
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.resize import fit
-from artglance.options import Find
+from artglance.options import Find, Options
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
 from artglance.results import Result
@@ -73,9 +74,15 @@ class Bundle:
         thumbnails = by_picture(paintings, split(arrays, "thumbnail", len(paintings)))
         return cls(collection, thumbnails, str(cursor), tuple(meta["rooms"]))
 
-    def recognize(self, photo: Source, find: Find = "main", rooms: Iterable[str] = ()) -> Result:
+    def recognize(
+        self,
+        photo: Source,
+        find: Find = "main",
+        rooms: Iterable[str] = (),
+        options: Options | None = None,
+    ) -> Result:
         """As Recognizer does, but keeping none of the file in a small device's memory."""
-        result = Recognizer(self.collection).recognize(photo, find, normal_rooms(rooms))
+        result = Recognizer(self.collection, options).recognize(photo, find, normal_rooms(rooms))
         self.release()
         return result
 
@@ -96,7 +103,7 @@ class Bundle:
         return container.chunks("bundle", FORMAT, meta, arrays)
 
     def save(self, path: Path | str) -> None:
-        container.write_atomically(Path(path), self.chunks())
+        write_atomically(Path(path), self.chunks())
 
 
 def make_thumbnail(pixels: Image) -> bytes:

@@ -13,10 +13,9 @@ import json
 import math
 import mmap
 import os
-import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -59,11 +58,15 @@ def pack(kind: str, version: int, meta: Meta, arrays: Arrays) -> bytes:
     return b"".join(chunks(kind, version, meta, arrays))
 
 
+def is_intact(data: bytes | mmap.mmap) -> bool:
+    return hashlib.sha256(memoryview(data)[:-_DIGEST]).digest() == data[-_DIGEST:]
+
+
 def unpack(data: bytes | mmap.mmap, kind: str, version: int) -> tuple[Meta, dict[str, Array]]:
     """Check a container of at most `version`, and return read-only views into it."""
     if data[: len(MAGIC)] != MAGIC:
         raise FormatError(f"This is not an Artglance {kind}.")
-    if hashlib.sha256(memoryview(data)[:-_DIGEST]).digest() != data[-_DIGEST:]:
+    if not is_intact(data):
         raise FormatError(f"The {kind} is damaged or cut short: its checksum does not match.")
     end = _PREFIX + int.from_bytes(data[len(MAGIC) : _PREFIX], "little")
     try:
@@ -125,20 +128,7 @@ def release(view: Any) -> None:
         view.madvise(mmap.MADV_DONTNEED)
 
 
-def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
-    """Replace a file so that a power cut leaves the old one or the new one, and readers live on."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    try:
-        with partial.open("xb") as file:
-            file.writelines(pieces)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    if os.name == "posix":
-        directory = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(directory)
-        finally:
-            os.close(directory)
+def stored_checksum(file: IO[bytes]) -> bytes:
+    """What a container says that its checksum is."""
+    file.seek(-_DIGEST, os.SEEK_END)
+    return file.read()

@@ -10,6 +10,7 @@ import numpy as np
 from artglance.collection import Collection
 from artglance.errors import FormatError
 from artglance.formats import container
+from artglance.formats.atomic import write_atomically
 from artglance.index import hamming
 
 FORMAT = 1
@@ -31,7 +32,7 @@ def save(collection: Collection, directory: Path, meta: container.Meta) -> None:
         if spool.tell():
             arrays["index"] = np.memmap(spool, mode="r")
         pieces = container.chunks(_KIND, FORMAT, header, arrays)
-        container.write_atomically(directory / FILE, pieces)
+        write_atomically(directory / FILE, pieces)
 
 
 def load(directory: Path) -> tuple[Collection, container.Meta]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -19,8 +18,8 @@ from artglance.errors import ImageError, ImageTooLargeError
 from artglance.imaging import srgb
 from artglance.imaging.resize import fit
 
-Source = bytes | str | Path | Image
-"""An encoded image, the path of one, or its pixels."""
+Source = bytes | str | Path | Image | PIL.Image.Image
+"""An encoded image, the path of one, its pixels, or a Pillow image."""
 
 MIN_SIDE = 16
 MAX_REFERENCE_PIXELS = 300_000_000
@@ -34,19 +33,14 @@ _DECODER_FAULTS = (
 # A 4,000 px JPEG decodes to 2,000 px in a third of the time that it takes to reach 2,048.
 _NEAR_ENOUGH = 0.9
 
-# Museum scans pass Pillow's own limit; open_image applies ours before any pixel is decoded.
-PIL.Image.MAX_IMAGE_PIXELS = None
-# Odd metadata is common and harmless, and the warning does not even name the file.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
-
 
 @contextmanager
 def decoding() -> Iterator[None]:
     """Report whatever a decoder raises as an ImageError."""
     try:
         yield
-    except PIL.UnidentifiedImageError:
-        raise ImageError(f"This is not an image, or it is cut short. Send {FORMATS}.") from None
+    except PIL.Image.DecompressionBombError as error:  # Pillow checks a TIFF again as it loads it
+        raise ImageTooLargeError(f"{error} Raise PIL.Image.MAX_IMAGE_PIXELS to allow it.") from None
     except _DECODER_FAULTS as error:
         raise ImageError(f"The image cannot be read ({error}). Send it again, whole.") from None
 
@@ -63,9 +57,15 @@ def check_size(width: int, height: int, max_pixels: int) -> None:
         )
 
 
+def _formats() -> Iterator[str]:
+    """Only those we promise: Pillow knows dozens more, and runs Ghostscript for one."""
+    PIL.Image.preinit()
+    yield from ("JPEG", "PNG")
+    yield from _rarer_formats()
+
+
 @cache
 def _rarer_formats() -> tuple[str, ...]:
-    """Only those we promise: Pillow knows dozens more, and runs Ghostscript for one."""
     PIL.Image.init()
     with suppress(ImportError):  # only the server has it
         import pillow_heif
@@ -75,16 +75,24 @@ def _rarer_formats() -> tuple[str, ...]:
     return tuple(name for name in names if name in PIL.Image.OPEN)
 
 
+def _open(source: bytes | Path) -> PIL.Image.Image:
+    """As PIL.Image.open, but without its limit on pixels, which museum scans pass."""
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+        start = file.read(16)
+    for name in _formats():
+        opener, accepts = PIL.Image.OPEN[name]
+        if accepts and accepts(start) is True:
+            with suppress(SyntaxError, IndexError, TypeError, struct.error):
+                return opener(io.BytesIO(source) if isinstance(source, bytes) else source, "")  # type: ignore[arg-type]
+    raise ImageError(f"This is not an image, or it is cut short. Send {FORMATS}.")
+
+
 def open_image(source: bytes | Path, max_pixels: int) -> PIL.Image.Image:
     """Read the header alone, and refuse what is too small or too large."""
     if source == b"":
         raise ImageError(f"The image is empty. Send {FORMATS}.")
-    file = io.BytesIO(source) if isinstance(source, bytes) else source
     with decoding():
-        try:
-            image = PIL.Image.open(file, formats=("JPEG", "PNG"))
-        except PIL.UnidentifiedImageError:
-            image = PIL.Image.open(file, formats=_rarer_formats())
+        image = _open(source)
     try:
         if image.format == "TIFF":
             _skip_preview(image)
@@ -145,7 +153,7 @@ def decoding_bytes(source: bytes | Path, max_side: int, max_pixels: int) -> int:
 
 
 def decode_image(
-    source: bytes | Path,
+    source: bytes | Path | PIL.Image.Image,
     max_side: int = 2048,
     max_pixels: int = MAX_REFERENCE_PIXELS,
     *,
@@ -164,7 +172,14 @@ def decode_image(
 
 
 @contextmanager
-def _loaded(source: bytes | Path, max_side: int, max_pixels: int) -> Iterator[PIL.Image.Image]:
+def _loaded(
+    source: bytes | Path | PIL.Image.Image, max_side: int, max_pixels: int
+) -> Iterator[PIL.Image.Image]:
+    if isinstance(source, PIL.Image.Image):  # the caller's, so it is neither reduced nor closed
+        check_size(*source.size, max_pixels)
+        source.load()
+        yield source
+        return
     with open_image(source, max_pixels) as image:
         halvings = _halvings(image, max_side)
         if image.format == "JPEG2000":
@@ -197,4 +212,4 @@ def checked_pixels(pixels: Image, max_pixels: int = MAX_REFERENCE_PIXELS) -> Ima
 def as_image(source: Source) -> Image:
     if isinstance(source, np.ndarray):
         return checked_pixels(source)
-    return decode_image(source if isinstance(source, bytes) else Path(source))
+    return decode_image(Path(source) if isinstance(source, str) else source)

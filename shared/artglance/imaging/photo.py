@@ -8,6 +8,7 @@ from time import perf_counter
 
 import cv2
 import numpy as np
+import PIL.Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from artglance import geometry
@@ -37,9 +38,11 @@ class Photo:
         self.height: int
         self.decoding_seconds = 0.0
         self._levels: dict[int, Image] = {}
+        start = perf_counter()
+        if isinstance(source, PIL.Image.Image):
+            source = decode_image(source, max(source.size), max_pixels, true_colour=False)
         self._source = Path(source) if isinstance(source, str) else source
         self._max_pixels = max_pixels
-        start = perf_counter()
         if isinstance(self._source, np.ndarray):
             self._levels[0] = to_grey(checked_pixels(self._source, max_pixels))
             self.height, self.width = self._source.shape[:2]
