@@ -27,7 +27,7 @@ from artglance.imaging.decode import open_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.recognizer import Recognizer
 from artglance.simulation.paintings import paint
-from artglance_server.cli.common import open_store
+from artglance_server.cli.opening import open_store
 from artglance_server.importing.images.workers import cores
 from artglance_server.quality.checks import assess_all
 from artglance_server.runtime.live_collection import load_collection

@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 
 from artglance.simulation.paintings import SUBJECTS, paint
 from artglance_server.catalogue.ingest import prepare_pixels
-from artglance_server.cli.common import open_store
+from artglance_server.cli.opening import open_store
 from artglance_server.runtime.live_collection import load_collection
 from tests.pages import chromium
 from tests.pages.scenes import Camera, upload, view

@@ -22,9 +22,10 @@ from sqlalchemy import insert
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
-from artglance_server.catalogue.ingest import prepare_pixels, single_threaded
+from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.fields import PaintingFields
 from artglance_server.ocr.pipeline import read_text
+from artglance_server.runtime.processes import single_threaded
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from artglance_server.store.schema import paintings

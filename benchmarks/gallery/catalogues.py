@@ -9,8 +9,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from artglance.simulation.paintings import paint
-from artglance_server.catalogue.ingest import prepare_pixels, single_threaded
+from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.runtime.live_collection import load_collection
+from artglance_server.runtime.processes import single_threaded
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.serving import artglance

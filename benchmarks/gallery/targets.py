@@ -13,7 +13,7 @@ from artglance import Recognizer
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.photos import CameraConditions, simulate
-from artglance_server.cli.common import open_store
+from artglance_server.cli.opening import open_store
 from artglance_server.runtime.live_collection import load_collection
 from benchmarks.edge_workshop import rows
 from benchmarks.gallery.measuring import summary

@@ -15,8 +15,9 @@ import psutil
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
 from artglance.simulation.photos import CameraConditions, simulate
-from artglance_server.catalogue.ingest import prepare_pixels, single_threaded
+from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.runtime.live_collection import load_collection
+from artglance_server.runtime.processes import single_threaded
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 

@@ -82,10 +82,10 @@ class Collection:
         """With this painting added or edited, and these images among its references."""
         references: dict[str, Reference | None] = dict.fromkeys(self.reference_keys(painting.id))
         references |= {secrets.token_hex(8): self.method.extract(as_image(i)) for i in images}
-        return self.updated([Entry(painting, references)]).tidied()
+        return self.updated([Entry(painting, references)]).maintained()
 
     def remove(self, painting_id: str) -> Collection:
-        return self.updated([], [painting_id]).tidied()
+        return self.updated([], [painting_id]).maintained()
 
     def updated(
         self, entries: Iterable[Entry], removed: Iterable[str] = (), revision: int | None = None
@@ -179,7 +179,7 @@ class Collection:
         new._live = [np.ones(len(rows), bool)] if rows else []
         return new
 
-    def tidied(self) -> Collection:
+    def maintained(self) -> Collection:
         """Retrained or compacted if that is due, which takes seconds in a large collection."""
         if self.needs_vocabulary:
             return self.compacted(self.train_vocabulary())

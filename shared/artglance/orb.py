@@ -38,7 +38,7 @@ _CODE_BYTES = 32
 _CODES_PER_WORD = 4
 
 _tables: WeakKeyDictionary[Segment, Any] = WeakKeyDictionary()
-_bags: WeakKeyDictionary[Searcher, tfidf.Bags] = WeakKeyDictionary()
+_bags: WeakKeyDictionary[Searcher, tfidf.TfIdfIndex] = WeakKeyDictionary()
 
 
 def detector(count: int) -> Any:
@@ -120,13 +120,15 @@ def _verify(photo: Photo, seen: Features, scope: Searcher, number: int) -> Match
     return Match(scope.painting(number), scope.key(number), confidence, outline, len(pairs), pairs)
 
 
-def _bags_of(scope: Searcher) -> tfidf.Bags:
+def _bags_of(scope: Searcher) -> tfidf.TfIdfIndex:
     if scope not in _bags:
         for segment in scope.segments:
             if segment not in _tables:
                 size = len(segment.vocabulary)
                 _tables[segment] = tfidf.count_words(segment.filed, segment.starts, size)
-        _bags[scope] = tfidf.Bags([_tables[s] for s in scope.segments], np.concatenate(scope.live))
+        _bags[scope] = tfidf.TfIdfIndex(
+            [_tables[s] for s in scope.segments], np.concatenate(scope.live)
+        )
     return _bags[scope]
 
 

@@ -47,7 +47,7 @@ def bundle_of(seeds, method="default", **fields):
         values = {"title": f"Title {seed}", "picture": key, **fields.get(name, {})}
         entries.append(Entry(Painting(name, **values), {key: _reference(seed, method)}))
         thumbnails[key] = make_thumbnail(picture(seed))
-    return Bundle(Collection(method).updated(entries).tidied(), thumbnails, "1-cursor")
+    return Bundle(Collection(method).updated(entries).maintained(), thumbnails, "1-cursor")
 
 
 def edge(*args, env=None, **options):

@@ -145,5 +145,5 @@ def estense(shared, tmp_path_factory):
         Entry(Painting(file.stem), {file.stem: collection.method.extract(decode_image(file, 512))})
         for file in sorted(shared.glob("gallery/references/e0[5-7]?.jpg"))
     ]
-    Bundle(collection.updated(entries).tidied(), {}).save(path)
+    Bundle(collection.updated(entries).maintained(), {}).save(path)
     return path

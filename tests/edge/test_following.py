@@ -18,7 +18,7 @@ from artglance_edge import sync
 from artglance_edge.download import Patience
 from artglance_server.catalogue.bundles import UnknownCursorError, make_bundle, make_delta
 from artglance_server.catalogue.ingest import prepare_pixels
-from artglance_server.runtime.live_collection import Index
+from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.settings import Settings
 from artglance_server.store import Store, reindex
 from tests.edge.faults import Relay
@@ -78,7 +78,7 @@ def change(store, index, rng):
 def test_a_synced_bundle_is_a_fresh_one_byte_for_byte(tmp_path, seed):
     rng = random.Random(seed)
     with Store.open(Settings(data=tmp_path)) as store:
-        index = Index(store)
+        index = LiveCollection(store)
         devices = {rooms: as_bytes(make_bundle(store, index.snapshot, rooms)) for rooms in ROOMS}
         for _ in range(60):
             change(store, index, rng)
@@ -92,7 +92,7 @@ def test_a_restored_catalogue_cannot_pass_for_the_one_it_replaced(tmp_path):
         with Store.open(Settings(data=tmp_path / folder)) as store:
             with store.write() as writer:
                 writer.add(f"p{seed}", {}, [prepared(seed)])
-            return make_bundle(store, Index(store).snapshot, ())
+            return make_bundle(store, LiveCollection(store).snapshot, ())
 
     add("live", 0)
     shutil.copytree(tmp_path / "live", tmp_path / "restored")
@@ -108,7 +108,7 @@ def test_a_change_of_method_needs_a_whole_bundle(tmp_path):
     with Store.open(Settings(data=tmp_path)) as store:
         with store.write() as writer:
             writer.add("p0", {}, [prepared(0)])
-        index = Index(store)
+        index = LiveCollection(store)
         before = as_bytes(make_bundle(store, index.snapshot, ()))
         reindex.reindex(store, get_method("orb"))
         with pytest.raises(UnknownCursorError):
@@ -131,7 +131,7 @@ def test_a_device_can_go_from_replica_to_replica(tmp_path):
             for seed in range(3):
                 first.add(f"p{seed}", jpeg(seed))
             with Store.open(Settings(data=tmp_path / "3", database_url=url)) as store:
-                Index(store).maintain()
+                LiveCollection(store).maintain()
                 eventually(lambda: store.head().vocabulary)
             key = first.make_key("edge")
             with Relay(first.port, ("cut", 50_000), ("cut", 0)) as relay:

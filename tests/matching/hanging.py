@@ -29,7 +29,7 @@ def entry(seed, **fields):
 @cache
 def gallery(size=24):
     """Paintings p0, p1, ..., the even ones in room A and the odd ones in room B."""
-    return Collection().updated(entry(s, room="AB"[s % 2]) for s in range(size)).tidied()
+    return Collection().updated(entry(s, room="AB"[s % 2]) for s in range(size)).maintained()
 
 
 def view(image, seed=0, size=(800, 600), wall=None, **conditions):

@@ -45,9 +45,9 @@ def test_an_edit_needs_no_features_but_a_new_reference_does():
 def test_the_vocabulary_follows_the_size_of_the_collection():
     grown = gallery(1).updated(entry(seed) for seed in range(24))
     assert grown.needs_vocabulary
-    assert len(grown.tidied().vocabulary) > 10 * len(gallery(1).vocabulary)
-    assert not grown.tidied().needs_vocabulary
-    assert not gallery().updated([], gallery().paintings).tidied().needs_vocabulary
+    assert len(grown.maintained().vocabulary) > 10 * len(gallery(1).vocabulary)
+    assert not grown.maintained().needs_vocabulary
+    assert not gallery().updated([], gallery().paintings).maintained().needs_vocabulary
 
 
 changes = st.lists(st.tuples(st.integers(0, 11), st.sampled_from(["A", "B", None])), max_size=30)

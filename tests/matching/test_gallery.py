@@ -22,7 +22,7 @@ def test_every_third_photo(shared):
         Entry(Painting(row["id"]), {row["id"]: collection.method.extract(image)})
         for row in rows(folder / "references.csv")
         for image in [decode_image(folder / row["image"])]
-    ).tidied()
+    ).maintained()
 
     missed, wrong = [], []
     for photo in photos:

@@ -31,7 +31,7 @@ def names(collection, seed, **options):
 
 @pytest.fixture(scope="module")
 def collection():
-    return Collection("orb").updated(map(entry, range(12))).tidied().prepare()
+    return Collection("orb").updated(map(entry, range(12))).maintained().prepare()
 
 
 def test_names_known_paintings_and_no_others(collection):
@@ -54,12 +54,12 @@ def test_works_before_any_vocabulary_and_with_blank_pictures():
     blank = np.full((300, 400, 3), 128, np.uint8)
     fresh = Collection("orb").updated([entry(1), entry(2, blank)])
     assert names(fresh, 1) == ["p1"]
-    assert not Recognizer(fresh.tidied()).recognize(blank).matches
+    assert not Recognizer(fresh.maintained()).recognize(blank).matches
 
 
 def test_copies_of_one_picture_do_not_keep_it_training():
     copies = Collection("orb").updated([entry(n, paint(0)) for n in range(12)])
-    assert not copies.tidied().needs_vocabulary
+    assert not copies.maintained().needs_vocabulary
 
 
 def test_words_are_filed_under_their_two_nearest_top_words(collection):
@@ -82,5 +82,5 @@ def test_sparse_ranking_is_the_tf_idf_cosine(documents, query):
         tfidf.count_words(np.concatenate(part), starts_of([*map(len, part)]), 10)
         for part in (documents[:1], documents[1:])
     ]
-    order = tfidf.Bags(tables, np.ones(len(counts), bool)).best(np.array(query), len(counts))
+    order = tfidf.TfIdfIndex(tables, np.ones(len(counts), bool)).best(np.array(query), len(counts))
     assert cosines[order] == pytest.approx(np.sort(cosines)[::-1], abs=1e-4)

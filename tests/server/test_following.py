@@ -12,7 +12,7 @@ from artglance.formats import index_cache
 from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_server.errors import ConflictError, NewerDataError
-from artglance_server.runtime.live_collection import Index, load_collection, ready_cache
+from artglance_server.runtime.live_collection import LiveCollection, load_collection, ready_cache
 from artglance_server.store import Store, backup, reindex
 from tests.server.samples import add, photo, prepared
 
@@ -111,7 +111,7 @@ def test_a_restore_is_noticed_even_after_it_passes_the_old_revision(store, tmp_p
     backup.back_up(store, tmp_path / "saved")
     add(store, "b", 2)
     store.keys.revoke(revoked.id)
-    index = Index(store)
+    index = LiveCollection(store)
     with pytest.raises(ConflictError, match="--force"):
         restore(store, tmp_path / "saved", tmp_path, replace=False)
     restore(store, tmp_path / "saved", tmp_path)
@@ -155,22 +155,22 @@ def test_a_restart_loads_the_cache_and_rebuilds_a_damaged_one(store, monkeypatch
     file = store.settings.data / "cache" / index_cache.FILE
     saved = file.read_bytes()
     monkeypatch.setattr(cascade, "METHOD", dataclasses.replace(cascade.METHOD, extract=None))
-    assert named(Index(store).snapshot.collection, 1) == ["a"]
+    assert named(LiveCollection(store).snapshot.collection, 1) == ["a"]
     assert file.read_bytes() == saved
     for damaged in (saved[:-200] + bytes(100) + b"x" * 100, saved[:50], b""):
         file.unlink()
         file.write_bytes(damaged)
-        assert named(Index(store).snapshot.collection, 1) == ["a"]
+        assert named(LiveCollection(store).snapshot.collection, 1) == ["a"]
         assert list(index_cache.load(file.parent)[0].paintings) == ["a"]
 
 
 def test_a_worker_adopts_the_vocabulary_that_another_process_trains(store):
-    worker = Index(store)
+    worker = LiveCollection(store)
     with store.write() as writer:
         for seed in range(12):
             writer.add(f"p{seed}", {}, [prepared(seed)])
     assert worker.catch_up().collection.needs_vocabulary
-    keeper = Index(store)
+    keeper = LiveCollection(store)
     assert keeper.maintain()
     assert not keeper.maintain()
     add(store, "late", 12)
@@ -199,7 +199,7 @@ def test_better_features_are_extracted_again_from_the_masters(store, monkeypatch
 def test_the_old_method_serves_until_the_new_index_is_saved_or_a_painting_changes(store):
     add(store, "a", 1)
     add(store, "b", 2)
-    worker, other = Index(store), Index(store)
+    worker, other = LiveCollection(store), LiveCollection(store)
     reindex.reindex(store, get_method("orb"))
     assert worker.follow().collection.method.name == "default"
     load_collection(store)
@@ -228,4 +228,4 @@ def test_the_cache_follows_an_import_that_outweighs_it(store):
                 writer.add(f"p{seed}", {}, [prepared(seed)])
         load_collection(store)
         assert len(index_cache.load(store.settings.data / "cache")[0]) == seeds.stop
-    assert not Index(store).maintain()
+    assert not LiveCollection(store).maintain()

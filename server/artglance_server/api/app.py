@@ -15,12 +15,18 @@ from starlette.types import ASGIApp
 from artglance.errors import ArtglanceError
 from artglance_server import logs
 from artglance_server.api.auth import rule_of
-from artglance_server.api.middleware import Front, Guard, Watchdog, error_reply, reply_for_any
-from artglance_server.catalogue.ingest import single_threaded
+from artglance_server.api.middleware import (
+    FastPath,
+    RouteGuard,
+    Watchdog,
+    error_reply,
+    reply_for_any,
+)
 from artglance_server.discovery import modules_in
 from artglance_server.errors import InvalidError
 from artglance_server.fields import describe
-from artglance_server.runtime.worker import Service
+from artglance_server.runtime.processes import single_threaded
+from artglance_server.runtime.worker import Worker
 from artglance_server.settings import load_settings
 
 _HTTP_ERRORS = {
@@ -62,7 +68,7 @@ def create_app() -> ASGIApp:
     settings = load_settings()
     logs.configure(settings.log_level)
     single_threaded()
-    service, watchdog = Service(settings), Watchdog()
+    service, watchdog = Worker(settings), Watchdog()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -81,10 +87,10 @@ def create_app() -> ASGIApp:
     )
     for route in all_routes():
         inner = getattr(route.endpoint, "asgi", route.app)
-        route.app = Guard(inner, rule_of(route.endpoint), service, watchdog)
+        route.app = RouteGuard(inner, rule_of(route.endpoint), service, watchdog)
         app.router.routes.append(route)
     photos = next(r for r in app.routes if isinstance(r, APIRoute) and r.path == "/recognize")
-    front = Front(app, photos, service)
+    front = FastPath(app, photos, service)
     if not settings.cors_origins:
         return front
     return CORSMiddleware(

@@ -101,7 +101,7 @@ def _identify(callers: dict[str, Caller], authorization: bytes) -> Caller:
     return caller
 
 
-class Gate:
+class Authenticator:
     """The keys that a worker knows. They outlast a database that goes away."""
 
     def __init__(self, settings: Settings) -> None:

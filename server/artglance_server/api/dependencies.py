@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 
 from artglance_server import limits
 from artglance_server.api.auth import Caller, Endpoint
-from artglance_server.runtime.worker import Service
+from artglance_server.runtime.worker import Worker
 from artglance_server.store import Filter
 
 LANG_HELP = "A language tag such as `it`. Wins over Accept-Language."
@@ -46,14 +46,14 @@ def answered_by(app: ASGIApp) -> Callable[[Endpoint], Endpoint]:
     return mark
 
 
-def admin_page(service: Service, caller: Caller, chosen: Filter, offset: int, limit: int) -> Any:
+def admin_page(service: Worker, caller: Caller, chosen: Filter, offset: int, limit: int) -> Any:
     records, total = service.store.page(chosen, offset, limit)
     items = [service.cards.admin(record, caller) for record in records]
     return {"items": items, "total": total, "offset": offset, "limit": limit}
 
 
-async def _service(request: Request) -> Service:
-    service: Service = request.scope["service"]
+async def _service(request: Request) -> Worker:
+    service: Worker = request.scope["service"]
     return service
 
 
@@ -69,7 +69,7 @@ async def _languages(
     return preferred_languages(wishes, request.scope["service"].settings.language)
 
 
-ServiceDep = Annotated[Service, Depends(_service)]
+WorkerDep = Annotated[Worker, Depends(_service)]
 CallerDep = Annotated[Caller, Depends(_caller)]
 LanguagesDep = Annotated[tuple[str, ...], Depends(_languages)]
 Offset = Annotated[int, Query(ge=0, le=limits.OFFSET)]

@@ -15,7 +15,7 @@ from artglance_server import limits
 from artglance_server.api.auth import NOBODY, Access, Rule
 from artglance_server.errors import TooLargeError, UploadStalledError, status_of
 from artglance_server.runtime.request_log import Note
-from artglance_server.runtime.worker import Service
+from artglance_server.runtime.worker import Worker
 
 log = logging.getLogger(__name__)
 
@@ -69,10 +69,10 @@ class Watchdog:
         asyncio.get_running_loop().call_later(1, self.sweep)
 
 
-class Guard:
+class RouteGuard:
     """Applies a route's rule before any of the body is read."""
 
-    def __init__(self, app: ASGIApp, rule: Rule, service: Service, watchdog: Watchdog) -> None:
+    def __init__(self, app: ASGIApp, rule: Rule, service: Worker, watchdog: Watchdog) -> None:
         self.app, self.rule, self._service, self._watchdog = app, rule, service, watchdog
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -108,14 +108,14 @@ class Guard:
         )
 
 
-class Front:
+class FastPath:
     """Takes photos straight to their route, puts failures in one shape, and notes each request.
 
     Matching sweeps the processor's cache, so every layer that a photo passes through runs cold.
     The framework's layers came to a tenth of the whole request.
     """
 
-    def __init__(self, app: ASGIApp, photos: APIRoute, service: Service) -> None:
+    def __init__(self, app: ASGIApp, photos: APIRoute, service: Worker) -> None:
         self.app, self._photos, self._notes = app, photos, service.journal.notes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -28,7 +28,7 @@ def describe_record(record: Record) -> dict[str, Any]:
     }
 
 
-class Cards:
+class PaintingSerializer:
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
 

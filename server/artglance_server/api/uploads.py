@@ -11,7 +11,7 @@ from starlette.requests import Request
 from artglance.errors import ImageError
 from artglance_server import limits
 from artglance_server.errors import InvalidError
-from artglance_server.store.database import plain_errors
+from artglance_server.store.database import translate_errors
 
 _BINARY = {"type": "string", "format": "binary"}
 IMAGES = {"type": "array", "items": _BINARY, "minItems": 1}
@@ -69,7 +69,7 @@ def photo_in(body: bytes, content_type: bytes) -> bytes:
 @asynccontextmanager
 async def form_of(request: Request) -> AsyncIterator[tuple[dict[str, str], list[UploadFile]]]:
     """A curator's form: its text fields, and the files in its `image` fields."""
-    with plain_errors():
+    with translate_errors():
         form = await request.form(max_files=limits.REFERENCES, max_fields=limits.EXTRA_FIELDS)
     try:
         texts, images = {}, []

@@ -17,7 +17,7 @@ from artglance.index.vocabulary import Vocabulary
 from artglance_server.errors import ServerError
 from artglance_server.runtime.live_collection import Snapshot
 from artglance_server.store import Head, Store
-from artglance_server.store.database import plain_errors
+from artglance_server.store.database import translate_errors
 
 _FILES_KEPT = 8
 
@@ -88,7 +88,7 @@ class Spool:
     def open(self, request: Sequence[object], make: Callable[[], Bundle | Delta]) -> BinaryIO:
         """The current answer to `request`, which is made only if it has not been already."""
         name = hashlib.sha256(json.dumps(request).encode()).hexdigest()[:32]
-        with plain_errors():
+        with translate_errors():
             with suppress(FileNotFoundError):
                 return self._path(self._store.head().cursor, name).open("rb")
             self._folder.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,11 @@
 """Turning an image into a reference. Pure and picklable, so that any process can do it."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from artglance import geometry
 from artglance.arrays import Array, Image
@@ -17,7 +15,6 @@ from artglance.imaging.decode import MIN_SIDE, decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.resize import fit
 from artglance.methods import Method, get_method
-from artglance.process import tune_process
 from artglance_server import limits
 from artglance_server.errors import InvalidError
 
@@ -112,10 +109,3 @@ def straighten(pixels: Image, outline: Array) -> Image:
         pixels, warp, (across, down), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
     )
     return straight
-
-
-def single_threaded() -> None:
-    """Give each numeric library one thread: our parallelism is by process."""
-    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for those to come
-    threadpool_limits(1)
-    tune_process()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from artglance.errors import ArtglanceError
-from artglance_server.cli.common import complain
+from artglance_server.cli.output import complain
 from artglance_server.discovery import modules_in
 
 

@@ -50,7 +50,7 @@ class Served:
             with weighted_by(weighting):
                 held[owner][str(number)] = empty.method.extract(picture)
         entries = [Entry(Painting(owner), references) for owner, references in held.items()]
-        self._collection = empty.updated(entries).tidied().prepare()
+        self._collection = empty.updated(entries).maintained().prepare()
         self.index_bytes = sum(array.nbytes for array in self._collection.to_arrays()[1].values())
 
     def rank(self, photo: Photo, watch: Stopwatch) -> Ranking:

@@ -113,11 +113,11 @@ class Direct:
             return Ranking(np.argsort(-counts, kind="stable")[:RANKED].tolist(), bool(counts.any()))
 
 
-def _bags_of(words: Sequence[Array], size: int) -> tuple[tfidf.Bags, int]:
+def _bags_of(words: Sequence[Array], size: int) -> tuple[tfidf.TfIdfIndex, int]:
     """The bags of the references' words, and their bytes."""
     table = tfidf.count_words(np.concatenate(words), starts_of([*map(len, words)]), size)
     held = table.data.nbytes + table.indices.nbytes + table.indptr.nbytes
-    return tfidf.Bags([table], np.ones(len(words), bool)), held
+    return tfidf.TfIdfIndex([table], np.ones(len(words), bool)), held
 
 
 class OrbBag:

@@ -11,7 +11,7 @@ from artglance_server.errors import NotFoundError
 from artglance_server.importing.images.workers import cores, start_pool
 from artglance_server.quality.lookalikes import lookalike_references
 from artglance_server.quality.rating import Rating, rate
-from artglance_server.runtime.live_collection import Index
+from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.settings import Settings
 from artglance_server.store import ReferenceRecord, Store
 
@@ -77,5 +77,5 @@ _opened: list[tuple[Store, Collection]] = []
 def _assess_apart(settings: Settings, reference: ReferenceRecord) -> Assessment:
     if not _opened:  # once in each worker process
         store = Store.open(settings)
-        _opened.append((store, Index(store).snapshot.collection))
+        _opened.append((store, LiveCollection(store).snapshot.collection))
     return assess(*_opened[0], reference)

@@ -50,7 +50,7 @@ def rate(picture: Image, method: str) -> Rating:
     """`picture` is the reference in RGB. The same picture always gets the same rating."""
     alone = Collection(method)
     entry = Entry(Painting("own"), {"own": alone.method.extract(picture)})
-    recognizer = Recognizer(alone.updated([entry]).tidied())
+    recognizer = Recognizer(alone.updated([entry]).maintained())
     grey = to_grey(fit(picture, SIDE))
     missed = []
     for seed, (name, conditions) in enumerate(TRIALS):

@@ -27,7 +27,7 @@ class Snapshot:
     head: Head
 
 
-class Index:
+class LiveCollection:
     """One process's collection. Searches take `snapshot`, which is replaced and never changed."""
 
     def __init__(self, store: Store, *, share: bool = True) -> None:
@@ -156,7 +156,7 @@ def _vocabulary_differs(snapshot: Snapshot) -> bool:
 
 def load_collection(store: Store) -> Collection:
     """The current collection at its best, for a command. Leaves the cache ready for `serve`."""
-    index = Index(store, share=False)
+    index = LiveCollection(store, share=False)
     index.maintain()
     return index.snapshot.collection
 
@@ -168,7 +168,7 @@ def ready_cache(store: Store) -> None:
     with suppress(OSError):
         if note.read_bytes() == f"{store.head().cursor} {_stamp_of(folder)}".encode():
             return
-    index = Index(store, share=False)
+    index = LiveCollection(store, share=False)
     index.maintain()
     with suppress(OSError):
         note.write_text(f"{index.snapshot.head.cursor} {_stamp_of(folder)}")

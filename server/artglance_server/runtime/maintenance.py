@@ -16,9 +16,9 @@ from types import ModuleType
 
 from artglance.errors import ArtglanceError
 from artglance_server import logs
-from artglance_server.catalogue.ingest import single_threaded
 from artglance_server.discovery import modules_in
-from artglance_server.runtime.live_collection import Index
+from artglance_server.runtime.live_collection import LiveCollection
+from artglance_server.runtime.processes import single_threaded
 from artglance_server.settings import Settings, load_settings
 from artglance_server.store import Store, reindex
 
@@ -39,7 +39,7 @@ def busy_file(settings: Settings) -> Path:
 class Keeper:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._index = Index(store, share=False)
+        self._index = LiveCollection(store, share=False)
         maintain = partial(self._index.maintain, take_turns=True)
         self._upkeep: dict[str, Callable[[], bool]] = {"reindex": self._reindex, "index": maintain}
         modules = modules_in("artglance_server.chores") if store.settings.chores else []

@@ -35,7 +35,7 @@ class Note(NamedTuple):
     outcome: Outcome | None
 
 
-class Journal:
+class RequestLog:
     def __init__(self, metrics: Metrics, counts: Counts) -> None:
         self._metrics, self._counts = metrics, counts
         self.notes: deque[Note] = deque(maxlen=100_000)  # in case nothing reads the log

@@ -14,7 +14,7 @@ from typing import Any
 import uvicorn
 
 from artglance_server import logs
-from artglance_server.cli.common import open_store
+from artglance_server.cli.opening import open_store
 from artglance_server.errors import InvalidError
 from artglance_server.settings import ENV_PREFIX, Settings, load_settings
 

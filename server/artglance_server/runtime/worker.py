@@ -13,17 +13,17 @@ from typing import Any, TypeVar
 
 from artglance.collection import Collection
 from artglance.errors import ArtglanceError
-from artglance_server.api.auth import Gate
-from artglance_server.api.serializers import Cards
+from artglance_server.api.auth import Authenticator
+from artglance_server.api.serializers import PaintingSerializer
 from artglance_server.errors import UnavailableError
 from artglance_server.runtime.executor import Pool
-from artglance_server.runtime.live_collection import Index
+from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.runtime.maintenance import busy_file
 from artglance_server.runtime.metrics import Metrics
-from artglance_server.runtime.request_log import Journal
+from artglance_server.runtime.request_log import RequestLog
 from artglance_server.settings import Settings
 from artglance_server.store import Store
-from artglance_server.store.change_token import Pulse
+from artglance_server.store.change_token import ChangeToken
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -33,15 +33,15 @@ FLUSH_SECONDS = 3
 PULSE_PATIENCE_SECONDS = 2  # before a request gives the database up and answers from memory
 
 
-class Service:
+class Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = store = Store.open(settings)
-        self.index = Index(store)
-        self.gate = Gate(settings)
-        self.cards = Cards(store.secret())
+        self.index = LiveCollection(store)
+        self.gate = Authenticator(settings)
+        self.cards = PaintingSerializer(store.secret())
         self.metrics = Metrics()
-        self.journal = Journal(self.metrics, store.counts)
+        self.journal = RequestLog(self.metrics, store.counts)
         # One thread each: a second would spend half a core on the interpreter lock. Add workers.
         self.fast = Pool("frames", 1, settings.queue)
         self.large = Pool("large photos", 1, settings.queue)
@@ -49,7 +49,7 @@ class Service:
         self.photos_arriving = False
         self.upload_bytes = 0
 
-        self._pulse = Pulse(store.database)
+        self._pulse = ChangeToken(store.database)
         self._asker = ThreadPoolExecutor(1, thread_name_prefix="pulse")
         self._keys_token = ""
         self._keys_lock = threading.Lock()
@@ -107,7 +107,7 @@ class Service:
                     await asyncio.to_thread(self.collection)
         return self.index.snapshot.collection
 
-    def part(self, kind: Callable[["Service"], T]) -> T:
+    def part(self, kind: Callable[["Worker"], T]) -> T:
         """This worker's one `kind(service)`, made on first use."""
         if kind not in self._parts:
             with self._parts_lock:
@@ -139,7 +139,9 @@ class Service:
             token = self._pulse.keys_token
             if token != self._keys_token:
                 self.gate.set_keys(self.store.keys.all())
-                self.cards = Cards(self.store.secret())  # a restore may have changed it
+                self.cards = PaintingSerializer(
+                    self.store.secret()
+                )  # a restore may have changed it
                 self._keys_token = token
 
     def _follow(self) -> None:

@@ -18,7 +18,7 @@ from artglance_server.search.index import WordIndex, admitting
 from artglance_server.store import Store
 
 if TYPE_CHECKING:
-    from artglance_server.runtime.worker import Service
+    from artglance_server.runtime.worker import Worker
 
 
 class Finder:
@@ -72,6 +72,6 @@ class Finder:
         return replace(result, timings_ms=timings), text
 
 
-def finder_of(service: "Service") -> Finder:
+def finder_of(service: "Worker") -> Finder:
     """For `service.part`, so that a worker's calls share one index."""
     return Finder(service.store)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, update
 from artglance.errors import FormatError
 from artglance_server.errors import ConflictError
 from artglance_server.store import schema
-from artglance_server.store.database import SQLITE_FILE, Database, plain_errors, sqlite_engine
+from artglance_server.store.database import SQLITE_FILE, Database, sqlite_engine, translate_errors
 from artglance_server.store.store import Store
 from artglance_server.store.writer import new_token
 
@@ -42,7 +42,10 @@ def back_up(store: Store, path: Path) -> int:
     if path.exists() and path.stat().st_size and not _is_backup(path):
         raise ConflictError(f"{path} exists and is not a backup. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with plain_errors(), tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
+    with (
+        translate_errors(),
+        tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder,
+    ):
         copy, packed = Path(folder, SQLITE_FILE), Path(folder, "backup.zip")
         with closing(Database(sqlite_engine(copy))) as database:
             database.migrate()
@@ -63,7 +66,7 @@ def back_up(store: Store, path: Path) -> int:
 def unpack(path: Path, folder: Path) -> Database:
     """The backup, checked and upgraded, as a database in `folder`."""
     try:
-        with plain_errors(), zipfile.ZipFile(path) as archive:
+        with translate_errors(), zipfile.ZipFile(path) as archive:
             archive.extract(SQLITE_FILE, folder)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError):
         raise FormatError(

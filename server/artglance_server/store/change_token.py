@@ -4,10 +4,10 @@ import threading
 from typing import Any
 
 from artglance_server.errors import UnavailableError
-from artglance_server.store.database import Database, plain_errors
+from artglance_server.store.database import Database, translate_errors
 
 
-class Pulse:
+class ChangeToken:
     """One query on a connection of its own, straight through the driver."""
 
     def __init__(self, database: Database) -> None:
@@ -32,7 +32,7 @@ class Pulse:
 
     def _connected(self) -> Any:
         if self._connection is None:
-            with plain_errors():
+            with translate_errors():
                 pooled = self._database.engine.raw_connection()
             self._connection = pooled.driver_connection
             pooled.detach()

@@ -66,7 +66,7 @@ def _postgres_engine(address: str) -> Engine:
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
+def translate_errors() -> Iterator[None]:
     """Turn the drivers' failures into errors that say what to do."""
     try:
         yield
@@ -114,7 +114,7 @@ class Database:
             raise UnavailableError(
                 "The database cannot be reached. Recognition goes on. Try again when it is back."
             )
-        with plain_errors(), self.engine.connect() as connection:
+        with translate_errors(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager

@@ -21,7 +21,7 @@ from artglance_server.store.changes import (
     revision_of,
 )
 from artglance_server.store.counts import Counts
-from artglance_server.store.database import Database, in_chunks, plain_errors
+from artglance_server.store.database import Database, in_chunks, translate_errors
 from artglance_server.store.devices import Devices
 from artglance_server.store.keys import Keys
 from artglance_server.store.leases import Leases
@@ -56,7 +56,7 @@ class Store:
     def open(cls, settings: Settings, method: str = DEFAULT_METHOD) -> "Store":
         """Open the catalogue, upgrading it if need be. A new one will use `method`."""
         get_method(method)
-        with plain_errors():
+        with translate_errors():
             settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         store = cls(settings)
         try:

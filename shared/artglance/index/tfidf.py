@@ -57,7 +57,7 @@ def count_words(words: Array, starts: Array, size: int) -> Any:
     return counts
 
 
-class Bags:
+class TfIdfIndex:
     """Tables from `count_words`, side by side. They are shared, so a change copies none."""
 
     def __init__(self, tables: Sequence[Any], live: Array) -> None:

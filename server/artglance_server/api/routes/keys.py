@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import CallerDep, ServiceDep
+from artglance_server.api.dependencies import CallerDep, WorkerDep
 from artglance_server.fields import Name
 from artglance_server.store.keys import Role
 
@@ -41,14 +41,14 @@ async def who_am_i(caller: CallerDep) -> Any:
 
 @router.get("/keys", response_model=KeyList)
 @allow(Access.ADMIN)
-def list_keys(service: ServiceDep) -> Any:
+def list_keys(service: WorkerDep) -> Any:
     """Every stored key, without its secret."""
     return {"items": [vars(key) for key in service.store.keys.all()]}
 
 
 @router.post("/keys", status_code=201, response_model=NewKey)
 @allow(Access.ADMIN)
-def create_key(identity: Identity, service: ServiceDep) -> Any:
+def create_key(identity: Identity, service: WorkerDep) -> Any:
     """Make a key. `kiosk` may recognize and browse, `edge` may also sync, `admin` may do all."""
     key, secret = service.store.keys.create(identity.name, identity.role)
     return {**vars(key), "key": secret}
@@ -56,6 +56,6 @@ def create_key(identity: Identity, service: ServiceDep) -> Any:
 
 @router.delete("/keys/{id}", status_code=204)
 @allow(Access.ADMIN)
-def revoke_key(id: str, service: ServiceDep) -> None:
+def revoke_key(id: str, service: WorkerDep) -> None:
     """Revoke a key. The next request that uses it fails, on every worker."""
     service.store.keys.revoke(id)

@@ -13,7 +13,7 @@ from artglance_server.api.dependencies import (
     Limit,
     Offset,
     Rooms,
-    ServiceDep,
+    WorkerDep,
     admin_page,
 )
 from artglance_server.api.schemas import AdminPainting, Page
@@ -40,7 +40,7 @@ _FORM = {
 @router.get("/paintings", response_model=Page[AdminPainting])
 @allow(Access.ADMIN)
 def list_paintings(
-    service: ServiceDep,
+    service: WorkerDep,
     caller: CallerDep,
     room: Rooms,
     id: Annotated[list[str], Query(max_length=limits.PAGE_SIZE, default_factory=list)],
@@ -66,7 +66,7 @@ def list_paintings(
     openapi_extra={"requestBody": form_schema(_FORM, ["image"])},
 )
 @allow(Access.ADMIN, body="references")
-async def add_painting(request: Request, service: ServiceDep, caller: CallerDep) -> Any:
+async def add_painting(request: Request, service: WorkerDep, caller: CallerDep) -> Any:
     """Add a painting with one or more images. 409 if its id is taken.
 
     `extra` and `translations` are JSON text. Any other field becomes a private extra field.
@@ -94,7 +94,7 @@ class Changed(BaseModel):
 
 @router.patch("/paintings")
 @allow(Access.ADMIN)
-def edit_many_paintings(edit: BulkEdit, service: ServiceDep) -> Changed:
+def edit_many_paintings(edit: BulkEdit, service: WorkerDep) -> Changed:
     """Make the same change to many paintings, such as moving or hiding them: all or none."""
     with service.store.write() as writer:
         return Changed(changed=edits.edit_paintings(writer, edit.ids, edit.changes))
@@ -102,7 +102,7 @@ def edit_many_paintings(edit: BulkEdit, service: ServiceDep) -> Changed:
 
 @router.get("/paintings/{id:path}", response_model=AdminPainting)
 @allow(Access.ADMIN)
-def get_painting(id: Id, service: ServiceDep, caller: CallerDep) -> Any:
+def get_painting(id: Id, service: WorkerDep, caller: CallerDep) -> Any:
     """One painting with its references."""
     return service.cards.admin(service.store.get(id), caller)
 
@@ -114,7 +114,7 @@ def edit_painting(
     changes: Annotated[
         dict[str, Any], Body(description=_PATCH.description, examples=_PATCH.examples)
     ],
-    service: ServiceDep,
+    service: WorkerDep,
     caller: CallerDep,
 ) -> Any:
     """Change some of a painting's fields, by JSON merge patch."""
@@ -125,7 +125,7 @@ def edit_painting(
 
 @router.delete("/paintings/{id:path}", status_code=204)
 @allow(Access.ADMIN)
-def remove_painting(id: Id, service: ServiceDep) -> None:
+def remove_painting(id: Id, service: WorkerDep) -> None:
     """Remove a painting and its references for good. Hiding it keeps them."""
     with service.store.write() as writer:
         writer.remove(id)

@@ -12,10 +12,10 @@ from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import ServiceDep
+from artglance_server.api.dependencies import WorkerDep
 from artglance_server.api.serializers import Size
 from artglance_server.errors import ForbiddenError, NotFoundError
-from artglance_server.runtime.worker import Service
+from artglance_server.runtime.worker import Worker
 
 router = APIRouter(tags=["references"])
 
@@ -25,7 +25,7 @@ _JPEG = {"content": {"image/jpeg": {"schema": {"type": "string", "format": "bina
 class Pictures:
     """The ones that visitors saw last are kept, since a key's picture never changes."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Worker) -> None:
         self._service = service
         self._recent = lru_cache(128)(self._owner_and_jpeg)
 
@@ -52,7 +52,7 @@ class Pictures:
 @router.get("/pictures/{key}", response_class=Response, responses={200: _JPEG})
 @allow(Access.OPEN)
 async def get_picture(
-    service: ServiceDep,
+    service: WorkerDep,
     key: str,
     size: Size = "card",
     signature: str = "",

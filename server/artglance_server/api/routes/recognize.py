@@ -22,7 +22,7 @@ from artglance_server.errors import BusyError, InvalidError
 from artglance_server.fields import Room, describe
 from artglance_server.ocr import extra
 from artglance_server.runtime.request_log import Outcome
-from artglance_server.runtime.worker import Service
+from artglance_server.runtime.worker import Worker
 from artglance_server.search.finder import finder_of
 
 router = APIRouter(tags=["recognition"])
@@ -62,7 +62,7 @@ _DESCRIPTION = {
 
 
 def _work(
-    service: Service, scope: Scope, question: Question, data: bytes, draw: bool
+    service: Worker, scope: Scope, question: Question, data: bytes, draw: bool
 ) -> tuple[bytes, Outcome]:
     headers, visitor = dict(scope["headers"]), scope["caller"].role is Access.VISITOR
     wishes = question.lang or headers.get(b"accept-language", b"").decode("latin-1")
@@ -84,7 +84,7 @@ def _work(
 
 
 async def _answer(scope: Scope, receive: Receive, send: Send, draw: bool = False) -> None:
-    service: Service = scope["service"]
+    service: Worker = scope["service"]
     question = _question(scope["query_string"])
     if question.read_label:
         extra.require_extra()

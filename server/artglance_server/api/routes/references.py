@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import CallerDep, ServiceDep
+from artglance_server.api.dependencies import CallerDep, WorkerDep
 from artglance_server.api.schemas import AdminPainting, Outline, Reference
 from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits
@@ -29,7 +29,7 @@ _FORM = {
     openapi_extra={"requestBody": form_schema(_FORM, ["painting_id", "image"])},
 )
 @allow(Access.ADMIN, body="references")
-async def add_reference(request: Request, service: ServiceDep, caller: CallerDep) -> Any:
+async def add_reference(request: Request, service: WorkerDep, caller: CallerDep) -> Any:
     """Give a painting another image.
 
     With `outline`, as /recognize reports it, the painting is cut from the photo and straightened.
@@ -52,7 +52,7 @@ async def add_reference(request: Request, service: ServiceDep, caller: CallerDep
 
 @router.get("/references/{key}", response_model=Reference)
 @allow(Access.ADMIN)
-def get_reference(key: str, service: ServiceDep, caller: CallerDep) -> Any:
+def get_reference(key: str, service: WorkerDep, caller: CallerDep) -> Any:
     """One reference, with its rating and the URLs of its pictures."""
     reference = service.store.reference(key)
     return service.cards.reference(reference, service.store.get(reference.painting_id), caller)
@@ -64,7 +64,7 @@ class Crop(BaseModel):
 
 @router.post("/references/{key}/crop", response_model=AdminPainting)
 @allow(Access.ADMIN)
-async def crop_reference(key: str, crop: Crop, service: ServiceDep, caller: CallerDep) -> Any:
+async def crop_reference(key: str, crop: Crop, service: WorkerDep, caller: CallerDep) -> Any:
     """Keep only what lies inside an outline, straightened. The reference gets a new key."""
     record = await service.slow.run(
         lambda: edits.crop_reference(service.store, service.collection(), key, crop.outline)
@@ -74,7 +74,7 @@ async def crop_reference(key: str, crop: Crop, service: ServiceDep, caller: Call
 
 @router.post("/references/{key}/card", response_model=AdminPainting)
 @allow(Access.ADMIN)
-def show_reference_on_card(key: str, service: ServiceDep, caller: CallerDep) -> Any:
+def show_reference_on_card(key: str, service: WorkerDep, caller: CallerDep) -> Any:
     """Make this the picture that visitors see."""
     with service.store.write() as writer:
         writer.choose_card(key)
@@ -83,7 +83,7 @@ def show_reference_on_card(key: str, service: ServiceDep, caller: CallerDep) -> 
 
 @router.delete("/references/{key}", status_code=204)
 @allow(Access.ADMIN)
-def remove_reference(key: str, service: ServiceDep) -> None:
+def remove_reference(key: str, service: WorkerDep) -> None:
     """Remove a reference. 409 if it is its painting's only one."""
     with service.store.write() as writer:
         writer.remove_reference(key)

@@ -15,12 +15,12 @@ from artglance_server.api.dependencies import (
     Limit,
     Offset,
     Rooms,
-    ServiceDep,
+    WorkerDep,
 )
 from artglance_server.api.schemas import Card, Page
 from artglance_server.errors import ForbiddenError
 from artglance_server.fields import natural_order
-from artglance_server.runtime.worker import Service
+from artglance_server.runtime.worker import Worker
 from artglance_server.store.records import lookup_form
 
 router = APIRouter(tags=["rooms"])
@@ -36,7 +36,7 @@ class RoomList(BaseModel):
     languages: list[str] = Field(description="Those that any painting is translated into.")
 
 
-def _on_view(service: Service) -> list[Painting]:
+def _on_view(service: Worker) -> list[Painting]:
     today = datetime.date.today().isoformat()
     return [each for each in service.collection().paintings.values() if each.on_view(today)]
 
@@ -44,7 +44,7 @@ def _on_view(service: Service) -> list[Painting]:
 @router.get("/rooms")
 @allow(Access.KIOSK)
 def list_rooms(
-    service: ServiceDep,
+    service: WorkerDep,
     caller: CallerDep,
     all: Annotated[bool, Query(description="For admins: count what is not on view, too.")] = False,
 ) -> RoomList:
@@ -64,7 +64,7 @@ def list_rooms(
 @router.get("/browse", response_model=Page[Card])
 @allow(Access.KIOSK)
 def browse(
-    service: ServiceDep, languages: LanguagesDep, room: Rooms, offset: Offset = 0, limit: Limit = 50
+    service: WorkerDep, languages: LanguagesDep, room: Rooms, offset: Offset = 0, limit: Limit = 50
 ) -> Any:
     """The paintings on view today, in some rooms or in all, by title."""
     rooms = {lookup_form(name) for name in room} - {""}

@@ -11,7 +11,7 @@ from artglance_server.api.dependencies import (
     Limit,
     Offset,
     Rooms,
-    ServiceDep,
+    WorkerDep,
 )
 from artglance_server.api.schemas import AdminPainting, Card, Page
 from artglance_server.errors import ForbiddenError
@@ -32,7 +32,7 @@ Everything = Query(
 @router.get("/search", response_model=Page[AdminPainting] | Page[Card])
 @allow(Access.KIOSK)
 def search(
-    service: ServiceDep,
+    service: WorkerDep,
     caller: CallerDep,
     languages: LanguagesDep,
     q: Annotated[str, Words],

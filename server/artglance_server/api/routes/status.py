@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, Field
 
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import ServiceDep
+from artglance_server.api.dependencies import WorkerDep
 from artglance_server.ocr import extra
 
 router = APIRouter(tags=["status"])
@@ -29,7 +29,7 @@ class Health(BaseModel):
 
 @router.get("/health")
 @allow(Access.OPEN)
-async def health(service: ServiceDep) -> Health:
+async def health(service: WorkerDep) -> Health:
     """200 once the server can recognize. It waits for no queue."""
     collection = await service.latest_collection(patience=0.5)
     return Health(
@@ -46,7 +46,7 @@ async def health(service: ServiceDep) -> Health:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 @allow(Access.ADMIN)
-def metrics(service: ServiceDep) -> bytes:
+def metrics(service: WorkerDep) -> bytes:
     """Metrics in Prometheus's text format, summed over this server's workers."""
     service.collection()
     service.journal.catch_up()

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from artglance.rooms import normal_rooms
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import CallerDep, Rooms, ServiceDep
+from artglance_server.api.dependencies import CallerDep, Rooms, WorkerDep
 from artglance_server.catalogue.bundles import Spool, check_rooms, make_bundle, make_delta
 from artglance_server.fields import check_name
 
@@ -36,7 +36,7 @@ def _text(description: str) -> Any:
 @allow(Access.EDGE)
 async def get_bundle(
     request: Request,
-    service: ServiceDep,
+    service: WorkerDep,
     room: Rooms,
     allow_empty: Annotated[bool, Query(description="Accept a room with no painting.")] = False,
 ) -> Response:
@@ -62,7 +62,7 @@ async def get_bundle(
 @allow(Access.EDGE)
 async def get_delta(
     request: Request,
-    service: ServiceDep,
+    service: WorkerDep,
     caller: CallerDep,
     since: Annotated[str, _text("The cursor in the device's bundle.")],
     room: Rooms,

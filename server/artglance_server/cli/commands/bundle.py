@@ -5,15 +5,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    Data,
-    MethodName,
-    Rooms,
-    fail,
-    open_store,
-    printable,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName, Rooms
+from artglance_server.cli.output import fail, printable
 
 
 def register(app: typer.Typer) -> None:
@@ -30,11 +24,11 @@ def bundle(
     from artglance.formats.bundle import may_replace
     from artglance.rooms import normal_rooms
     from artglance_server.catalogue.bundles import check_rooms, make_bundle
-    from artglance_server.runtime.live_collection import Index
+    from artglance_server.runtime.live_collection import LiveCollection
 
     rooms = normal_rooms(room or ())
     with open_store(data, method) as store:
-        index = Index(store)
+        index = LiveCollection(store)
         index.maintain()
         check_rooms(index.snapshot, rooms)
         made = make_bundle(store, index.snapshot, rooms)

@@ -4,15 +4,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    AsJson,
-    Data,
-    open_store,
-    print_json,
-    print_table,
-    progress,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data
+from artglance_server.cli.output import print_json, print_table, progress
 
 
 def register(app: typer.Typer) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from artglance_server.cli.common import complain, fail, open_store, printable
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.output import complain, fail, printable
 
 if TYPE_CHECKING:
     from artglance_server.store import Store

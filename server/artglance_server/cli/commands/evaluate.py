@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from artglance_server.cli.common import DEFAULT_DATA, Data, fail, open_store, printable, progress
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data
+from artglance_server.cli.output import fail, printable, progress
 
 Photos = Annotated[
     Path,

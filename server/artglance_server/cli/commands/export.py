@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import DEFAULT_DATA, Data, open_store, printable, progress
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data
+from artglance_server.cli.output import printable, progress
 
 
 def register(app: typer.Typer) -> None:

@@ -10,16 +10,9 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    Data,
-    MethodName,
-    complain,
-    fail,
-    open_store,
-    printable,
-    progress,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
+from artglance_server.cli.output import complain, fail, printable, progress
 
 Source = Annotated[
     str,

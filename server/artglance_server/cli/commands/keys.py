@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import DEFAULT_DATA, Data, console, fail, open_store, print_table
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data
+from artglance_server.cli.output import console, fail, print_table
 
 
 class Role(str, Enum):

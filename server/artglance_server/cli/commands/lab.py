@@ -9,16 +9,9 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    Data,
-    console,
-    fail,
-    open_store,
-    print_table,
-    printable,
-    progress,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data
+from artglance_server.cli.output import console, fail, print_table, printable, progress
 
 if TYPE_CHECKING:
     from artglance_server.lab import Picture

@@ -5,17 +5,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    AsJson,
-    Data,
-    Rooms,
-    console,
-    fail,
-    open_store,
-    print_json,
-    print_table,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data, Rooms
+from artglance_server.cli.output import console, fail, print_json, print_table
 
 
 def register(app: typer.Typer) -> None:
@@ -45,7 +37,7 @@ def add(
     from artglance_server.api.serializers import describe_record
     from artglance_server.catalogue import edits
     from artglance_server.fields import fields_of_form
-    from artglance_server.runtime.live_collection import Index
+    from artglance_server.runtime.live_collection import LiveCollection
 
     form = {"title": title, "artist": artist, "date": date, "room": room, "hidden": str(hidden)}
     for pair in field or ():
@@ -55,7 +47,7 @@ def add(
     with open_store(data, create=True) as store:
         record = edits.add_painting(
             store,
-            Index(store).snapshot.collection,
+            LiveCollection(store).snapshot.collection,
             images[0].stem if id is None else id,
             fields_of_form(form),
             [(image.name, image) for image in images],

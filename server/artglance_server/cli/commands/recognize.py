@@ -6,18 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    AsJson,
-    Data,
-    MethodName,
-    Rooms,
-    complain,
-    fail,
-    open_store,
-    print_json,
-    printable,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data, MethodName, Rooms
+from artglance_server.cli.output import complain, fail, print_json, printable
 
 
 class Find(str, Enum):

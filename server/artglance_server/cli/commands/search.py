@@ -4,17 +4,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import (
-    DEFAULT_DATA,
-    AsJson,
-    Data,
-    Rooms,
-    console,
-    fail,
-    open_store,
-    print_json,
-    print_table,
-)
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data, Rooms
+from artglance_server.cli.output import console, fail, print_json, print_table
 
 
 def register(app: typer.Typer) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import DEFAULT_DATA, Data, MethodName
+from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
 
 
 def register(app: typer.Typer) -> None:

@@ -9,7 +9,9 @@ from typing import Annotated
 
 import typer
 
-from artglance_server.cli.common import DEFAULT_DATA, Data, MethodName, console, fail, open_store
+from artglance_server.cli.opening import open_store
+from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
+from artglance_server.cli.output import console, fail
 
 
 def register(app: typer.Typer) -> None:

@@ -15,7 +15,8 @@ from pathlib import Path
 from artglance.errors import ImageError
 from artglance.imaging.decode import decoding_bytes
 from artglance_server import limits
-from artglance_server.catalogue.ingest import PreparedReference, prepare_reference, single_threaded
+from artglance_server.catalogue.ingest import PreparedReference, prepare_reference
+from artglance_server.runtime.processes import single_threaded
 
 MEMORY_BUDGET = 1200 * limits.MB  # for all pixels being decoded; a larger image runs alone
 # A night's few small images are done before a process would have started.

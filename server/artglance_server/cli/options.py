@@ -1,0 +1,24 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_DATA = Path("artglance-data")
+Data = Annotated[
+    Path,
+    typer.Option("--data", envvar="ARTGLANCE_DATA", metavar="DIR", help="The catalogue's folder."),
+]
+MethodName = Annotated[
+    str | None,
+    typer.Option(
+        "--method",
+        metavar="NAME",
+        help="Match by `default` or `orb`. The catalogue remembers it; changing it re-indexes.",
+    ),
+]
+Rooms = Annotated[
+    list[str] | None, typer.Option("--room", metavar="ROOM", help="Only this room. Repeatable.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
