@@ -28,9 +28,9 @@ from artglance.imaging.encode import encode_jpeg
 from artglance.recognizer import Recognizer
 from artglance.simulation.paintings import paint
 from artglance_server.cli.opening import open_store
-from artglance_server.importing.images.workers import cores
 from artglance_server.quality.checks import assess_all
 from artglance_server.runtime.live_collection import load_collection
+from artglance_server.runtime.process_pool import cores
 from tests.serving import COMMAND, Server, artglance, environment
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

@@ -25,12 +25,13 @@ from artglance.simulation.paintings import paint
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.fields import PaintingFields
 from artglance_server.ocr.pipeline import read_text
+from artglance_server.quality.ground_truth import Labelled
 from artglance_server.runtime.processes import single_threaded
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from artglance_server.store.schema import paintings
 from tests.conftest import DATA
-from tests.server.text.walls import beside, monochrome
+from tests.server.walls import beside, monochrome
 from tests.serving import Server, artglance
 
 GALLERY = DATA / "gallery"
@@ -124,7 +125,7 @@ def monochromes(work):
                     (painting_id, server.named(photo, read_label=True), server.named(photo))
                 )
     right = sum(named == [own] for own, named, _ in answers)
-    wrong = sum(named not in ([own], []) for own, named, _ in answers)
+    wrong = sum(len(Labelled(Path(own), {own}, {own}).wrong(named)) for own, named, _ in answers)
     print(f"Pairs of monochromes: {right} of {len(answers)} named, {wrong} wrong", end="; ")
     print(f"without the label {sum(bool(named) for *_, named in answers)} named")
 
@@ -136,7 +137,7 @@ def half(work):
             for photo in rows_of(GALLERY / "photos.csv"):
                 encoded = (GALLERY / photo["image"]).read_bytes()
                 named = server.named(encoded, read_label=True, find=find)
-                wrong += len(set(named) - {*photo["expected"].split(), *photo["may_show"].split()})
+                wrong += len(Labelled.from_row(photo).wrong(named))
             print(f"half.csv with read_label, find={find}: wrong {wrong}")
 
 

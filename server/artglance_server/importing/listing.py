@@ -128,7 +128,7 @@ Canvases = Literal["paintings", "views"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class ImportOptions:
     """The operator's choices on how to read a source."""
 
     columns: Mapping[str, str] = field(default_factory=dict)

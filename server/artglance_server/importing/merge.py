@@ -12,11 +12,11 @@ from artglance_server.importing.listing import Item, Values, blank, flatten, nes
 from artglance_server.limits import REFERENCES
 from artglance_server.store import Record, Writer
 
-MEMO_VERSION = 1
+STATE_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Seen:
+class ImportedImage:
     """An image as the last import found it."""
 
     stamp: dict[str, Any]
@@ -30,32 +30,34 @@ class Seen:
 class Loaded:
     """An image that had to be looked at."""
 
-    seen: Seen
+    imported: ImportedImage
     prepared: PreparedReference | None = None
     """None if the painting has had this image before, and in a dry run."""
 
 
 @dataclass(frozen=True)
-class Memo:
+class ImportState:
     """What the source said of a painting at the last import."""
 
     source: str = ""
     values: Values = field(default_factory=dict)
-    pictures: dict[str, Seen] = field(default_factory=dict)
+    pictures: dict[str, ImportedImage] = field(default_factory=dict)
     missing: bool = False
     """It was hidden because the source stopped listing it."""
     stated: list[str] = field(default_factory=list)
     """The fields that its manifest gave. A manifest clears a field by leaving it out."""
 
     def to_json(self) -> dict[str, Any]:
-        pictures = {location: vars(seen) for location, seen in self.pictures.items()}
-        return vars(self) | {"pictures": pictures, "version": MEMO_VERSION}
+        pictures = {location: vars(imported) for location, imported in self.pictures.items()}
+        return vars(self) | {"pictures": pictures, "version": STATE_VERSION}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Memo":
-        if data["version"] != MEMO_VERSION:
+    def from_json(cls, data: Mapping[str, Any]) -> "ImportState":
+        if data["version"] != STATE_VERSION:
             raise NewerDataError("A newer Artglance has imported into this catalogue. Upgrade.")
-        pictures = {location: Seen(**seen) for location, seen in data["pictures"].items()}
+        pictures = {
+            location: ImportedImage(**imported) for location, imported in data["pictures"].items()
+        }
         return cls(data["source"], data["values"], pictures, data["missing"], data["stated"])
 
 
@@ -64,7 +66,7 @@ class Change:
     id: str
     before: Values | None
     """None for a new painting."""
-    memo: Memo
+    state: ImportState
     values: Values = field(default_factory=dict)
     """Those that differ."""
     added: dict[str, Loaded] = field(default_factory=dict)
@@ -79,13 +81,13 @@ class Change:
 def plan(
     item: Item,
     record: Record | None,
-    memo: Memo,
+    state: ImportState,
     loaded: Mapping[str, Loaded | None],
     *,
     overwrite: bool,
 ) -> Change:
     """`loaded` holds the images that were looked at, with None for those that failed."""
-    change = Change(item.id, flatten(record.fields) if record else None, memo)
+    change = Change(item.id, flatten(record.fields) if record else None, state)
     _plan_fields(change, item, overwrite)
     _plan_pictures(change, item, record, loaded)
     if change.values:
@@ -98,20 +100,20 @@ def plan(
 
 
 def _plan_fields(change: Change, item: Item, overwrite: bool) -> None:
-    memo, ours = change.memo, change.before or {}
+    state, ours = change.state, change.before or {}
     theirs = item.values.copy()
     if item.whole:
-        theirs = {name: blank(name) for name in memo.stated} | theirs
+        theirs = {name: blank(name) for name in state.stated} | theirs
     # With only title_en and title_it, the first also stands in for a title that it does not have.
     for key, text in item.values.items():
         name, at, _ = key.partition("@")
-        if at and name in TRANSLATABLE and ours.get(name, "") in ("", memo.values.get(key)):
+        if at and name in TRANSLATABLE and ours.get(name, "") in ("", state.values.get(key)):
             theirs.setdefault(name, text)
     if change.before is None:
         theirs = item.defaults | theirs
-    elif memo.missing:
+    elif state.missing:
         theirs.setdefault("hidden", False)
-    base = memo.values.copy()
+    base = state.values.copy()
     for name, new in theirs.items():
         old, held = base.get(name, blank(name)), ours.get(name, blank(name))
         if held != new:
@@ -126,50 +128,56 @@ def _plan_fields(change: Change, item: Item, overwrite: bool) -> None:
     if not item.own_export:
         values: Values = {name: value for name, value in base.items() if value}
         stated = (
-            sorted(name for name, value in theirs.items() if value) if item.whole else memo.stated
+            sorted(name for name, value in theirs.items() if value) if item.whole else state.stated
         )
-        change.memo = Memo(memo.source, values, memo.pictures, missing=False, stated=stated)
+        change.state = ImportState(
+            state.source, values, state.pictures, missing=False, stated=stated
+        )
 
 
 def _plan_pictures(
     change: Change, item: Item, record: Record | None, loaded: Mapping[str, Loaded | None]
 ) -> None:
-    old = change.memo.pictures
+    old = change.state.pictures
     if not loaded and all(any(place == each.location for each in item.pictures) for place in old):
         return
     held = (
         {reference.key: reference.fingerprint for reference in record.references} if record else {}
     )
-    keys = dict.fromkeys(held.values(), "") | {seen.fingerprint: seen.key for seen in old.values()}
+    keys = dict.fromkeys(held.values(), "") | {
+        imported.fingerprint: imported.key for imported in old.values()
+    }
     # A blank cell or an unreadable file is no reason to drop what was imported before.
     trusted = item.pictures and None not in loaded.values() and not item.own_export
     new = {} if trusted else old.copy()
     for picture in item.pictures:
         location = picture.location
         if image := loaded.get(location):
-            if image.seen.fingerprint not in keys:
-                keys[image.seen.fingerprint] = ""
+            if image.imported.fingerprint not in keys:
+                keys[image.imported.fingerprint] = ""
                 change.added[location] = image
                 if location in old and old[location].key not in ("", *held):
                     change.conflicts.append(
                         f"{location} changed and was added; a curator had cropped or removed it."
                     )
-            new[location] = replace(image.seen, key=keys[image.seen.fingerprint])
+            new[location] = replace(image.imported, key=keys[image.imported.fingerprint])
         elif location in old:
             new[location] = old[location]
-    stale = {seen.key for seen in old.values()} - {seen.key for seen in new.values()}
+    stale = {imported.key for imported in old.values()} - {
+        imported.key for imported in new.values()
+    }
     change.removed = [key for key in held if key in stale]
     if held and not change.added and len(change.removed) == len(held):
         change.removed, new = [], old | new  # a curator has removed those that are still listed
-    change.memo = replace(change.memo, pictures=new)
+    change.state = replace(change.state, pictures=new)
 
 
 def brief(value: str | bool) -> str:
     return repr(value if isinstance(value, bool) or len(value) <= 60 else f"{value[:57]}...")
 
 
-def apply(change: Change, writer: Writer) -> Memo:
-    """Make a planned change. Returns the memo, with the keys of the new references."""
+def apply(change: Change, writer: Writer) -> ImportState:
+    """Make a planned change. Returns the import state, with the keys of the new references."""
     fresh = [image.prepared for image in change.added.values() if image.prepared]
     if len(fresh) < len(change.added):
         raise ConflictError("its references changed during the import. Run that again.")
@@ -187,7 +195,7 @@ def apply(change: Change, writer: Writer) -> Memo:
             writer.remove_reference(key)
     made = {prepared.fingerprint: key for prepared, key in zip(fresh, keys, strict=True)}
     pictures = {
-        location: replace(seen, key=made.get(seen.fingerprint, seen.key))
-        for location, seen in change.memo.pictures.items()
+        location: replace(imported, key=made.get(imported.fingerprint, imported.key))
+        for location, imported in change.state.pictures.items()
     }
-    return replace(change.memo, pictures=pictures)
+    return replace(change.state, pictures=pictures)

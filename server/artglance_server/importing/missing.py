@@ -5,17 +5,17 @@ from collections.abc import Mapping
 
 from artglance_server.errors import InvalidError
 from artglance_server.importing.listing import Listing
-from artglance_server.importing.merge import Memo
+from artglance_server.importing.merge import ImportState
 from artglance_server.store import Record
 
 LARGE_SHARE = 0.2  # of the paintings on view; a rehang moves fewer, a broken export more
 
 
-def source_name(given: str, listing: Listing, memos: Mapping[str, Memo]) -> str:
+def source_name(given: str, listing: Listing, states: Mapping[str, ImportState]) -> str:
     """A new file that mostly lists an earlier one's paintings, as a dated export does, is it."""
-    if any(memo.source == given for memo in memos.values()):
+    if any(state.source == given for state in states.values()):
         return given
-    earlier = Counter(memos[each].source for each in listing.items if each in memos)
+    earlier = Counter(states[each].source for each in listing.items if each in states)
     for name, count in earlier.most_common(1):
         if count > len(listing.items) / 2:
             return name
@@ -26,15 +26,15 @@ def find_missing(
     listing: Listing,
     source: str,
     records: Mapping[str, Record],
-    memos: Mapping[str, Memo],
+    states: Mapping[str, ImportState],
     *,
     force: bool,
 ) -> list[str]:
     """Never a painting that a curator added, or that another source lists."""
     shown = [
         painting_id
-        for painting_id, memo in memos.items()
-        if memo.source == source and not memo.missing
+        for painting_id, state in states.items()
+        if state.source == source and not state.missing
         if painting_id in records and not records[painting_id].fields.hidden
     ]
     missing = [

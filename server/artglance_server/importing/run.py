@@ -12,9 +12,10 @@ from artglance_server.errors import ConflictError, InvalidError, NotFoundError
 from artglance_server.fields import check_fields
 from artglance_server.importing.images.download import Fetcher
 from artglance_server.importing.images.load import Loader, is_unchanged
-from artglance_server.importing.images.workers import Workers, cores
+from artglance_server.importing.images.workers import Workers
 from artglance_server.importing.listing import Item, Listing, Remark, flatten, nest
-from artglance_server.importing.merge import Change, Loaded, Memo, apply, plan
+from artglance_server.importing.merge import Change, ImportState, Loaded, apply, plan
+from artglance_server.runtime.process_pool import cores
 from artglance_server.store import Record, Store, Writer
 
 # A batch holds the write lock, and is what an interruption loses.
@@ -32,7 +33,7 @@ class Run:
     listing: Listing
     source: str
     records: dict[str, Record]
-    memos: dict[str, Memo]
+    states: dict[str, ImportState]
     overwrite: bool = False
     store: Store | None = None
     changes: list[Change] = field(default_factory=list)
@@ -53,12 +54,12 @@ class Run:
         workers = Workers(self.store.head().method, cores()) if self.store else None
         # Threads only wait: on a download, or on the worker that they have handed an image to.
         loader, threads = Loader(fetcher, workers), 3 * cores()
-        batch: list[tuple[Item, Memo, dict[str, Loaded | None]]] = []
+        batch: list[tuple[Item, ImportState, dict[str, Loaded | None]]] = []
         due = time.monotonic() + BATCH_SECONDS
         pool = ThreadPoolExecutor(threads)
         try:
-            for item, memo, loads in self._started(pool, loader, threads, advance):
-                batch.append((item, memo, self._finished(item, loads)))
+            for item, state, loads in self._started(pool, loader, threads, advance):
+                batch.append((item, state, self._finished(item, loads)))
                 advance()
                 if len(batch) >= BATCH_SIZE or time.monotonic() >= due:
                     self._write(batch)
@@ -71,44 +72,46 @@ class Run:
 
     def _started(
         self, pool: ThreadPoolExecutor, loader: Loader, threads: int, advance: Callable[[], None]
-    ) -> Iterator[tuple[Item, Memo, _Loads]]:
+    ) -> Iterator[tuple[Item, ImportState, _Loads]]:
         """The items that need writing, in order, each with its images well under way."""
-        ahead: deque[tuple[Item, Memo, _Loads]] = deque()
+        ahead: deque[tuple[Item, ImportState, _Loads]] = deque()
         for item in self.listing.items.values():
             record = self.records.get(item.id)
-            if (memo := self._memo_for(item, record)) is None:
+            if (state := self._state_for(item, record)) is None:
                 advance()
                 continue
-            known = {seen.fingerprint for seen in memo.pictures.values()}
+            known = {imported.fingerprint for imported in state.pictures.values()}
             known |= {reference.fingerprint for reference in record.references} if record else set()
             loads = {
-                picture.location: pool.submit(loader.load, picture, seen, known)
+                picture.location: pool.submit(loader.load, picture, imported, known)
                 for picture in item.pictures
-                if not is_unchanged(picture, seen := memo.pictures.get(picture.location))
+                if not is_unchanged(picture, imported := state.pictures.get(picture.location))
             }
-            if not loads and self._is_current(item, record, memo):
+            if not loads and self._is_current(item, record, state):
                 advance()
                 continue
-            ahead.append((item, memo, loads))
+            ahead.append((item, state, loads))
             if len(ahead) > 8 * threads:  # enough to keep the workers busy while a batch is written
                 yield ahead.popleft()
         yield from ahead
 
-    def _memo_for(self, item: Item, record: Record | None) -> Memo | None:
+    def _state_for(self, item: Item, record: Record | None) -> ImportState | None:
         """The last import's view of the painting, or None if there is nothing to be done."""
-        place, memo = f"{item.place} ({item.id})", self.memos.get(item.id)
-        if record is None and memo and not self.overwrite:
+        place, state = f"{item.place} ({item.id})", self.states.get(item.id)
+        if record is None and state and not self.overwrite:
             self.listing.remark(Remark.CONFLICT, place, "it was removed, and stays so.")
             return None
         if record is None and not item.pictures:
             self.listing.remark(Remark.NO_IMAGE, place)
             return None
-        if record is None or memo is None:
-            memo = Memo()
+        if record is None or state is None:
+            state = ImportState()
         if record and self.overwrite:
             held = {"", *(reference.key for reference in record.references)}
-            memo = replace(memo, pictures={k: s for k, s in memo.pictures.items() if s.key in held})
-        if any(memo.values.get(name, "") != (value or "") for name, value in item.values.items()):
+            state = replace(
+                state, pictures={k: s for k, s in state.pictures.items() if s.key in held}
+            )
+        if any(state.values.get(name, "") != (value or "") for name, value in item.values.items()):
             try:  # compare as the store would hold them, and refuse before decoding anything
                 stored = flatten(check_fields(nest(item.values)))
             except InvalidError as error:
@@ -116,17 +119,17 @@ class Run:
                 return None
             item.values = {name: stored.get(name, "") for name in item.values}
         return (
-            memo
-            if item.own_export or memo.source == self.source
-            else replace(memo, source=self.source)
+            state
+            if item.own_export or state.source == self.source
+            else replace(state, source=self.source)
         )
 
-    def _is_current(self, item: Item, record: Record | None, memo: Memo) -> bool:
+    def _is_current(self, item: Item, record: Record | None, state: ImportState) -> bool:
         try:
-            change = plan(item, record, memo, {}, overwrite=self.overwrite)
+            change = plan(item, record, state, {}, overwrite=self.overwrite)
         except InvalidError:
             return False
-        if change or change.memo != self.memos.get(item.id):
+        if change or change.state != self.states.get(item.id):
             return False
         self._count(item, change)
         return True
@@ -141,20 +144,20 @@ class Run:
                 self.listing.fail(picture.place, error, item.id)
         return loaded
 
-    def _write(self, batch: list[tuple[Item, Memo, dict[str, Loaded | None]]]) -> None:
+    def _write(self, batch: list[tuple[Item, ImportState, dict[str, Loaded | None]]]) -> None:
         with self.store.write() if self.store and batch else nullcontext() as writer:
             current = self.records
             if self.store and batch:  # curators may have edited while images were being prepared
                 current = {each.id: each for each in self.store.records([b[0].id for b in batch])}
-            for item, memo, loaded in batch:
+            for item, state, loaded in batch:
                 record = current.get(item.id)
                 if record is None and (item.id in self.records or not any(loaded.values())):
                     continue
                 stored = writer.recall(item.id) if writer and record else None
-                if stored and (newer := Memo.from_json(stored)) != self.memos.get(item.id):
-                    self.memos[item.id] = memo = newer  # another import has just been here
+                if stored and (newer := ImportState.from_json(stored)) != self.states.get(item.id):
+                    self.states[item.id] = state = newer  # another import has just been here
                 try:
-                    change = plan(item, record, memo, loaded, overwrite=self.overwrite)
+                    change = plan(item, record, state, loaded, overwrite=self.overwrite)
                     if writer:
                         self._remember(writer, item.id, apply(change, writer))
                 except _RowError as error:
@@ -162,16 +165,16 @@ class Run:
                 else:
                     self._count(item, change)
 
-    def _remember(self, writer: Writer, painting_id: str, memo: Memo) -> None:
-        if memo != self.memos.get(painting_id):
-            writer.remember(painting_id, memo.to_json())
-            self.memos[painting_id] = memo
+    def _remember(self, writer: Writer, painting_id: str, state: ImportState) -> None:
+        if state != self.states.get(painting_id):
+            writer.remember(painting_id, state.to_json())
+            self.states[painting_id] = state
 
     def _count(self, item: Item, change: Change) -> None:
         for conflict in change.conflicts:
             self.listing.remark(Remark.CONFLICT, f"{item.place} ({item.id})", conflict)
         if change:
-            change.added = {place: Loaded(image.seen) for place, image in change.added.items()}
+            change.added = {place: Loaded(image.imported) for place, image in change.added.items()}
             self.changes.append(change)
         else:
             self.unchanged += 1
@@ -183,6 +186,6 @@ class Run:
         with self.store.write() as writer:
             for painting_id in painting_ids:
                 if writer.get(painting_id) and writer.update(painting_id, {"hidden": True}):
-                    memo = self.memos[painting_id]
-                    hidden = replace(memo, values=memo.values | {"hidden": True}, missing=True)
+                    state = self.states[painting_id]
+                    hidden = replace(state, values=state.values | {"hidden": True}, missing=True)
                     self._remember(writer, painting_id, hidden)

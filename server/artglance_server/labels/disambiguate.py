@@ -8,30 +8,30 @@ from rapidfuzz.distance import Levenshtein
 
 from artglance.painting import Painting
 from artglance_server.labels.lookup import versions_of
-from artglance_server.labels.parse import Mention, Wording
+from artglance_server.labels.parse import LabelText, Mention
 from artglance_server.search.tokens import edits_allowed, words_of
 
 _NUMERAL = re.compile(r"\d|\b[ivx]+\b| \w$")  # No. 2, Study III, Composition B
 
 
-def tells_apart(wording: Wording, painting: Painting, rivals: Sequence[Painting]) -> bool:
+def tells_apart(label: LabelText, painting: Painting, rivals: Sequence[Painting]) -> bool:
     """The label says something true of it and not of each rival, and never the reverse."""
-    said = _marks(wording.lines)
+    said = _marks(label.lines)
     # "Blue No. 3" may be a work that the catalogue lacks. It is not "Blue No. 1".
     in_series = any(
         all(mark in said for mark in _marks([title]) if _NUMERAL.search(mark))
         for title in versions_of(painting, "title") or [""]
     )
-    return (in_series or _has_number(wording, painting)) and all(
-        _favours(wording, painting, rival) and not _favours(wording, rival, painting)
+    return (in_series or _has_number(label, painting)) and all(
+        _favours(label, painting, rival) and not _favours(label, rival, painting)
         for rival in rivals
     )
 
 
-def _favours(wording: Wording, painting: Painting, rival: Painting) -> bool:
-    if _has_number(wording, painting):
+def _favours(label: LabelText, painting: Painting, rival: Painting) -> bool:
+    if _has_number(label, painting):
         return True
-    said, theirs = _marks(wording.lines), _marks(_texts(rival))
+    said, theirs = _marks(label.lines), _marks(_texts(rival))
     for mark in _marks(_texts(painting)) - theirs:
         # One stroke tells II from III, so only plain words may be misread at all.
         edits = 0 if " " in mark or _NUMERAL.search(mark) else edits_allowed(mark)
@@ -44,8 +44,8 @@ def _favours(wording: Wording, painting: Painting, rival: Painting) -> bool:
     return False
 
 
-def _has_number(wording: Wording, painting: Painting) -> bool:
-    return wording.mention(painting.id) is Mention.SURE
+def _has_number(label: LabelText, painting: Painting) -> bool:
+    return label.mention(painting.id) is Mention.SURE
 
 
 def _texts(painting: Painting) -> list[str]:

@@ -18,7 +18,7 @@ from artglance.options import Find
 from artglance.painting import Painting
 from artglance.results import Match, Result, Suggestion
 from artglance_server.labels.disambiguate import tells_apart
-from artglance_server.labels.parse import Wording
+from artglance_server.labels.parse import LabelText
 from artglance_server.ocr.lines import Label, Outline, size_of
 
 _LEGIBLE = 0.85  # a line read with less confidence may suggest, but not decide
@@ -30,7 +30,7 @@ Tie = list[Match]
 """Paintings that the pixels support equally, in one part of the photo."""
 
 
-class Naming(NamedTuple):
+class LabelCandidates(NamedTuple):
     label: Label
     scores: dict[str, float]
     """The paintings that it may be about, by id."""
@@ -55,7 +55,7 @@ def same_place(a: Outline, b: Outline) -> bool:
 def settle(
     result: Result,
     ties: Sequence[Tie],
-    namings: Sequence[Naming],
+    labels: Sequence[LabelCandidates],
     in_view: Sequence[Outline],
     photo: Photo,
     find: Find,
@@ -72,8 +72,8 @@ def settle(
         is_main = all(rank(outline) < rank(other) for other in others) and not rank(outline)[0]
         if find == "main" and (matches or not is_main):
             continue
-        naming = _own_label(outline, others, namings)
-        chosen = naming and _chosen(tie, naming)
+        candidates = _own_label(outline, others, labels)
+        chosen = candidates and _chosen(tie, candidates)
         if chosen and all(match.painting.id != chosen.painting.id for match in matches):
             confidence = max(chosen.confidence, selection.MIN_CONFIDENCE)
             matches.append(replace(chosen, confidence=confidence))
@@ -88,13 +88,15 @@ def settle(
     )
 
 
-def suggest(result: Result, namings: Sequence[Naming], paintings: Mapping[str, Painting]) -> Result:
+def suggest(
+    result: Result, labels: Sequence[LabelCandidates], paintings: Mapping[str, Painting]
+) -> Result:
     """Add what the labels name, taking turns between labels, the most central first."""
     named = {match.painting.id for match in result.matches}
     glimpsed = {each.painting.id for each in result.suggestions}
     centre = np.array([result.width, result.height]) / 2
     queues = []
-    for label, scores in sorted(namings, key=lambda n: np.hypot(*n.label.outline.mean(0) - centre)):
+    for label, scores in sorted(labels, key=lambda n: np.hypot(*n.label.outline.mean(0) - centre)):
         ids = sorted(scores, key=lambda each: (-scores[each], each not in glimpsed))
         # The label of a painting that was matched says nothing for its artist's other works.
         if all(scores.get(each, 0) < 0.9 * max(scores.values(), default=1) for each in named):
@@ -110,14 +112,19 @@ def suggest(result: Result, namings: Sequence[Naming], paintings: Mapping[str, P
     return replace(result, suggestions=tuple(kept.values())[: selection.MAX_SUGGESTIONS])
 
 
-def _own_label(outline: Outline, others: list[Outline], namings: Sequence[Naming]) -> Naming | None:
+def _own_label(
+    outline: Outline, others: list[Outline], labels: Sequence[LabelCandidates]
+) -> LabelCandidates | None:
     """The label that is clearly the nearest to a painting, and clearly nearest to it."""
     # A label of a work that the catalogue lacks counts too. A stray word does not.
-    around = [naming for naming in namings if naming.scores or len(naming.label.lines) > 1]
+    around = [
+        candidates for candidates in labels if candidates.scores or len(candidates.label.lines) > 1
+    ]
     (gap, nearest), *rest = sorted(
-        ((_gap(outline, naming.label.outline), naming) for naming in around), key=lambda g: g[0]
+        ((_gap(outline, candidates.label.outline), candidates) for candidates in around),
+        key=lambda g: g[0],
     )
-    rivals = [other for other, naming in rest if naming.scores != nearest.scores]
+    rivals = [other for other, candidates in rest if candidates.scores != nearest.scores]
     rivals += [_gap(other, nearest.label.outline) for other in others]
     near = gap <= _REACH * max(size_of(outline))
     return nearest if near and all(rival > _CLEARLY * gap for rival in rivals) else None
@@ -133,15 +140,18 @@ def _gap(a: Outline, b: Outline) -> float:
     return max(0.0, -float(max(depths)))
 
 
-def _chosen(tie: Tie, naming: Naming) -> Match | None:
-    wording = Wording([line.text for line in naming.label.lines if line.confidence >= _LEGIBLE])
-    best = max(naming.scores.values(), default=0)
+def _chosen(tie: Tie, candidates: LabelCandidates) -> Match | None:
+    text = LabelText([line.text for line in candidates.label.lines if line.confidence >= _LEGIBLE])
+    best = max(candidates.scores.values(), default=0)
     for match in tie:
         painting = match.painting
         rivals = [other.painting for other in tie if other is not match]
         # With no rival in the catalogue, it could still be another work by the same artist.
         rivals = rivals or [Painting("", artist=painting.artist, date=painting.date)]
-        fits_best = naming.scores.get(painting.id, -1) >= 0.95 * best
-        if fits_best and tells_apart(wording, painting, rivals):
+        fits_best = candidates.scores.get(painting.id, -1) >= 0.95 * best
+        if fits_best and tells_apart(text, painting, rivals):
             return match
     return None
+
+
+Naming = LabelCandidates

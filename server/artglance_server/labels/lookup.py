@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from artglance.arrays import Array
 from artglance.painting import Painting
-from artglance_server.labels.parse import Mention, Wording
+from artglance_server.labels.parse import LabelText, Mention
 from artglance_server.search.index import Admits, WordIndex, best_ids
 from artglance_server.search.postings import Kind, Segment
 from artglance_server.search.tokens import words_of
@@ -38,23 +38,21 @@ class Fit(NamedTuple):
 
 
 def name_paintings(
-    wording: Wording, index: WordIndex, admits: Admits, paintings: Mapping[str, Painting]
+    label: LabelText, index: WordIndex, admits: Admits, paintings: Mapping[str, Painting]
 ) -> dict[str, float]:
     """The ids of the paintings that the label may be about, each with its score."""
-    scored = [
-        (segment, _votes(wording, segment) * mask) for segment, mask in index.segments(admits)
-    ]
+    scored = [(segment, _votes(label, segment) * mask) for segment, mask in index.segments(admits)]
     candidates = (paintings[each] for each in best_ids(scored, _CANDIDATES) if each in paintings)
-    scores = {painting.id: score(wording, painting) for painting in candidates}
+    scores = {painting.id: score(label, painting) for painting in candidates}
     least = _RIVAL * max(scores.values(), default=0)
     return {each: value for each, value in scores.items() if value > 0 and value >= least}
 
 
-def score(wording: Wording, painting: Painting) -> float:
+def score(label: LabelText, painting: Painting) -> float:
     """About the number of letters that agree, or 0 if chance could explain them."""
-    title = _best_fit(wording, versions_of(painting, "title"))
-    artist = _best_fit(wording, [_without_life(name) for name in versions_of(painting, "artist")])
-    mention = wording.mention(painting.id)
+    title = _best_fit(label, versions_of(painting, "title"))
+    artist = _best_fit(label, [_without_life(name) for name in versions_of(painting, "artist")])
+    mention = label.mention(painting.id)
     telling = (
         mention >= Mention.LIKELY
         or (title.letters >= 4 and title.share >= 0.8)
@@ -74,18 +72,18 @@ def versions_of(painting: Painting, field: str) -> list[str]:
     return [version[field] for version in versions if version.get(field)]
 
 
-def _best_fit(wording: Wording, versions: list[str]) -> Fit:
-    return max((_fit(wording, text) for text in versions), default=Fit(0, 0))
+def _best_fit(label: LabelText, versions: list[str]) -> Fit:
+    return max((_fit(label, text) for text in versions), default=Fit(0, 0))
 
 
-def _fit(wording: Wording, field: str) -> Fit:
+def _fit(label: LabelText, field: str) -> Fit:
     words = words_of(field)
     run = "".join(words)
     if not run:
         return Fit(0, 0)
     seen = dict.fromkeys(words, 0.0)
     in_runs = 0.0
-    for phrase in wording.phrases:
+    for phrase in label.phrases:
         said = "".join(phrase)
         alike = [pair for word in phrase if (pair := _likest(word, words))]
         if sum(len(word) * likeness for word, likeness in alike) >= _EXPLAINED * len(said):
@@ -111,18 +109,18 @@ def _likest(word: str, words: list[str]) -> tuple[str, float] | None:
     return best and (best[0], best[1])
 
 
-def _votes(wording: Wording, segment: Segment) -> Array:
+def _votes(label: LabelText, segment: Segment) -> Array:
     """For each row, a rough score: enough to shortlist."""
-    terms = dict.fromkeys(word for phrase in wording.phrases for word in phrase)
+    terms = dict.fromkeys(word for phrase in label.phrases for word in phrase)
     lookups = [(term, False) for term in list(terms)[:_MAX_TERMS]]
     lookups += [(part, True) for term, _ in lookups for part in _run_together(term, segment)]
-    lookups += [("".join(phrase), True) for phrase in wording.phrases if len(phrase) > 1]
+    lookups += [("".join(phrase), True) for phrase in label.phrases if len(phrase) > 1]
     votes = np.zeros(len(segment.ids), np.float32)
     for term, exact in lookups:
         hits = segment.hits(term, exact=exact)
         named = (hits.kinds == Kind.TITLE) | (hits.kinds == Kind.ARTIST)
         votes[hits.rows[named]] += (hits.likeness * len(term) * (0.25 + hits.shares))[named]
-    for number, spellings in wording.numbers.items():
+    for number, spellings in label.numbers.items():
         hits = segment.hits(number, exact=True)
         votes[hits.rows[hits.kinds == Kind.WHOLE_ID]] += 1000 if spellings else 1
     return votes

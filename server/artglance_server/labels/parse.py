@@ -27,7 +27,7 @@ class Mention(IntEnum):
     SURE = 3
 
 
-class Wording:
+class LabelText:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         pieces = (_PHRASE_END.split(_LOST_SPACE.sub(" ", line)) for line in lines)
@@ -63,3 +63,6 @@ def _runs(line: str, *, anywhere: bool) -> Iterator[str]:
 
 def _digit_groups(text: str) -> list[str]:
     return re.findall(r"\d+", " ".join(map(id_form, words_of(text))))
+
+
+Wording = LabelText

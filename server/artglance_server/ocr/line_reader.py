@@ -22,19 +22,19 @@ _PIECE = re.compile(r"(?P<word>\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*|&)|\S")
 def read_strip(image: Image, outline: Outline) -> list[Line]:
     """What is written in an outline: one line, or two that were too close to be found apart."""
     strip = _straightened(image, outline)
-    line = _spelt(strip, outline)
+    line = _read(strip, outline)
     across, down = np.abs(outline[1] - outline[0])
     if line.confidence < SURE and (down > across or models.is_upside_down(strip)):
         turned = np.ascontiguousarray(strip[::-1, ::-1]), np.roll(outline, 2, axis=0)
-        if (other := _spelt(*turned)).confidence > line.confidence:
+        if (other := _read(*turned)).confidence > line.confidence:
             line, (strip, outline) = other, turned
     # Seen from the side, letters are narrower than the network can step.
     if line.confidence < SURE and strip.shape[1] < _NARROW * len(strip) * len(line.text):
-        widened = _spelt(cv2.resize(strip, None, fx=2, fy=1), outline)
+        widened = _read(cv2.resize(strip, None, fx=2, fy=1), outline)
         line = max(line, widened, key=lambda line: line.confidence)
     if line.confidence < _ILLEGIBLE and (gap := _gap_between_lines(strip)):
         halves = [part_of(outline, box(0, top, 1, end)) for top, end in ((0, gap), (gap, 1))]
-        return [_spelt(_straightened(image, half), half) for half in halves]
+        return [_read(_straightened(image, half), half) for half in halves]
     return [line]
 
 
@@ -70,8 +70,8 @@ def _gap_between_lines(strip: Image) -> float | None:
     return (row + 0.5) / len(strokes) if clear and strip.shape[1] > 3 * len(strip) else None
 
 
-def _spelt(strip: Image, outline: Outline) -> Line:
-    text, confidence, places = models.spell(strip)
+def _read(strip: Image, outline: Outline) -> Line:
+    text, confidence, places = models.read_line(strip)
     pieces = list(_PIECE.finditer(text))
     if not pieces:
         return Line("", (), 0, outline)

@@ -26,7 +26,7 @@ _SPACE = 0.2  # probability of a space between two characters
 _GROWTH = 1.6  # the network marks a shrunken core (Liao et al. 2020); this grows it back
 
 
-class Spelling(NamedTuple):
+class LineReading(NamedTuple):
     text: str
     confidence: float  # mean probability of its characters
     places: tuple[float, ...]  # each character's centre, from 0 to 1 along the strip
@@ -55,11 +55,11 @@ def find_lines(image: Image) -> list[Outline]:
     return outlines
 
 
-def spell(strip: Image) -> Spelling:
+def read_line(strip: Image) -> LineReading:
     """Read one upright line, LINE_HEIGHT pixels high."""
     steps = _run("rec", strip)
     best = steps.argmax(axis=1)
-    sureness = steps[np.arange(len(steps)), best]
+    probability = steps[np.arange(len(steps)), best]
     space = steps.shape[1] - 1
     # Trained mostly on scripts without spaces, it is shy of them: take its hints too.
     for before, after in pairwise(np.flatnonzero(best)):
@@ -68,9 +68,9 @@ def spell(strip: Image) -> Spelling:
             best[before + 1 + hints.argmax()] = space
     kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))  # CTC: 0 is the blank
     alphabet = _alphabet()
-    return Spelling(
+    return LineReading(
         text="".join(alphabet[index] for index in best[kept]),
-        confidence=float(sureness[kept].mean()) if len(kept) else 0.0,
+        confidence=float(probability[kept].mean()) if len(kept) else 0.0,
         places=tuple((kept + 0.5) / len(steps)),
     )
 

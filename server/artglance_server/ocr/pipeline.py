@@ -19,7 +19,7 @@ from artglance_server.ocr.proposals import Region, propose_regions
 
 
 @dataclass(frozen=True)
-class ReadingOptions:
+class OcrOptions:
     overview_side: int = 640  # the first look, which finds large text; time goes with its square
     distant_side: int = 192  # the last look, for letters that fill the picture
     small_line: float = 20  # lines lower than this in the overview are better found close up
@@ -30,10 +30,10 @@ class ReadingOptions:
     min_confidence: float = 0.58  # of a long line; a short one needs more (see _is_text)
 
 
-OPTIONS = ReadingOptions()
+OPTIONS = OcrOptions()
 
 
-def read_text(image: Image, options: ReadingOptions = OPTIONS) -> list[Line]:
+def read_text(image: Image, options: OcrOptions = OPTIONS) -> list[Line]:
     """The lines of text in an RGB picture, in no order."""
     lines: list[Line] = []
     unread = (each for each in _outlines(image, lines, options) if not _is_read(each, lines))
@@ -47,9 +47,9 @@ def read_text(image: Image, options: ReadingOptions = OPTIONS) -> list[Line]:
     return kept
 
 
-def _outlines(image: Image, read: list[Line], options: ReadingOptions) -> Iterator[Outline]:
+def _outlines(image: Image, read: list[Line], options: OcrOptions) -> Iterator[Outline]:
     """Possible lines, the likeliest first. `read` grows meanwhile, and spares needless looks."""
-    found, scale = _look_over(image, options.overview_side)
+    found, scale = _detect_whole(image, options.overview_side)
     large = sum(size_of(outline)[1] >= options.small_line * scale for outline in found)
     first = min(large, options.lines // 2)
     yield from found[:first]
@@ -59,25 +59,27 @@ def _outlines(image: Image, read: list[Line], options: ReadingOptions) -> Iterat
         for region in propose_regions(image, found[large:])
         if _zoom(image, region, options) * scale > 1.3 and _share_read(box(*region), read) < 0.3
     )
-    close = [_look_closely(image, region, options) for region in islice(regions, options.regions)]
+    close = [
+        _detect_in_region(image, region, options) for region in islice(regions, options.regions)
+    ]
     yield from _largest_first([outline for outlines in close for outline in outlines])
     yield from found[first:]
-    yield from _look_over(image, options.distant_side)[0]
+    yield from _detect_whole(image, options.distant_side)[0]
 
 
-def _look_over(image: Image, side: int) -> tuple[list[Outline], float]:
+def _detect_whole(image: Image, side: int) -> tuple[list[Outline], float]:
     """The lines found in the picture shrunk to `side`, and by how much it was shrunk."""
     small = fit(image, side)
     scale = max(image.shape[:2]) / max(small.shape[:2])
     return _largest_first([outline * scale for outline in models.find_lines(small)]), scale
 
 
-def _zoom(image: Image, region: Region, options: ReadingOptions) -> float:
+def _zoom(image: Image, region: Region, options: OcrOptions) -> float:
     affordable = np.sqrt(options.close_pixels / geometry.area(box(*region)))
     return min(options.close_side / max(image.shape), float(affordable), 3)
 
 
-def _look_closely(image: Image, region: Region, options: ReadingOptions) -> list[Outline]:
+def _detect_in_region(image: Image, region: Region, options: OcrOptions) -> list[Outline]:
     cut = to_grey(image[region.top : region.bottom, region.left : region.right])
     zoom = _zoom(image, region, options)
     enlarged = stretched(cv2.resize(cut, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
@@ -87,7 +89,7 @@ def _look_closely(image: Image, region: Region, options: ReadingOptions) -> list
     return [o / zoom + corner for o in outlines if size_of(o)[0] > 1.5 * size_of(o)[1]]
 
 
-def _is_text(line: Line, options: ReadingOptions) -> bool:
+def _is_text(line: Line, options: OcrOptions) -> bool:
     """Brushwork and gilding read as a few doubtful characters: short readings must be sure."""
     characters = sum(character.isalnum() for character in line.text)
     needed = np.interp(characters, (1, 2, 12), (0.99, SURE, options.min_confidence))

@@ -1,13 +1,13 @@
-"""A museum's own photos, each labelled with the painting that it shows."""
+"""What a photo is known to show, and the scoring of an answer against that."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from artglance_server.errors import InvalidError
 from artglance_server.fields import fold
-from artglance_server.importing.listing import Listing, Reading
+from artglance_server.importing.listing import ImportOptions, Listing
 from artglance_server.importing.mapping.columns import map_columns
 from artglance_server.importing.sources import folders
 from artglance_server.importing.sources.tables import read_table
@@ -28,11 +28,19 @@ class Labelled:
     absent: frozenset[str] = frozenset()
     """Labels that are not in the catalogue. They count as unknown works, but may be misspelt."""
 
-    def is_first(self, answer: Sequence[str]) -> bool:
-        return bool(answer) and answer[0] in self.main
+    @classmethod
+    def from_row(cls, row: Mapping[str, str], folder: Path = Path()) -> "Labelled":
+        """From a row of a benchmark's sheet, where spaces separate the ids."""
+        ids = (frozenset(row[name].split()) for name in ("expected", "main", "may_show"))
+        return cls(folder / row["image"], *ids)
 
-    def wrong(self, answer: Sequence[str]) -> set[str]:
-        return set(answer) - self.expected - self.may_show
+    def is_first(self, named: Sequence[str]) -> bool:
+        """Whether the first painting named is a main one."""
+        return bool(named) and named[0] in self.main
+
+    def wrong(self, named: Iterable[str]) -> set[str]:
+        """The wrong names: those of paintings that are not in the photo."""
+        return set(named) - self.expected - self.may_show
 
 
 def read_labels(
@@ -42,13 +50,15 @@ def read_labels(
     if not source.exists():
         raise InvalidError(f"There is no {source}. Give a folder of photos or a CSV file.")
     read = _read_folder if source.is_dir() else _read_sheet
-    if photos := read(source, known_ids, Reading(_OWN_COLUMNS, encoding=encoding)):
+    if photos := read(source, known_ids, ImportOptions(_OWN_COLUMNS, encoding=encoding)):
         return photos
     raise InvalidError(f"{source} holds no photos. Check the path.")
 
 
-def _read_folder(folder: Path, known_ids: Collection[str], reading: Reading) -> list[Labelled]:
-    files = folders.scan(folder, reading, Listing())
+def _read_folder(
+    folder: Path, known_ids: Collection[str], options: ImportOptions
+) -> list[Labelled]:
+    files = folders.scan(folder, options, Listing())
     owners = {f: each for each, some in folders.match_by_id(files, known_ids).items() for f in some}
     by_name = {fold(each): each for each in known_ids}
     photos = []
@@ -66,9 +76,9 @@ def _read_folder(folder: Path, known_ids: Collection[str], reading: Reading) -> 
     return photos
 
 
-def _read_sheet(sheet: Path, known_ids: Collection[str], reading: Reading) -> list[Labelled]:
-    table = read_table(sheet, reading)
-    columns = {name: at for at, name in map_columns(table.headings, reading.columns)}
+def _read_sheet(sheet: Path, known_ids: Collection[str], options: ImportOptions) -> list[Labelled]:
+    table = read_table(sheet, options)
+    columns = {name: at for at, name in map_columns(table.headings, options.columns)}
     label = next((name for name in ("expected", "id", "painting") if name in columns), None)
     if label is None or "image" not in columns:
         raise InvalidError(f"{sheet.name} needs two columns: image, and id (blank for unknown).")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from artglance_server.importing.listing import Reading, Remark, flatten
+from artglance_server.importing.listing import ImportOptions, Remark, flatten
 from artglance_server.importing.sources.sheets import read_sheet
 from tests.server.samples import picture
 
@@ -28,7 +28,7 @@ def assert_card(values, **expected):
 
 
 def test_the_met(rehosted, site):
-    listing = read_sheet(rehosted("met_sample.csv"), Reading())
+    listing = read_sheet(rehosted("met_sample.csv"), ImportOptions())
     assert len(listing.items) == 200
     assert not listing.remarks[Remark.FAILURE]
     assert_card(
@@ -63,7 +63,7 @@ def test_the_met_saved_by_excel(rehosted, museum):
 
 def test_tate(rehosted, museum):
     sheet = rehosted("tate_artwork_data_early.csv")
-    assert len(read_sheet(sheet, Reading()).items) == 200
+    assert len(read_sheet(sheet, ImportOptions()).items) == 200
     sheet.write_bytes(b"".join(sheet.read_bytes().splitlines(keepends=True)[:5]))
     museum.run("import", sheet)
     values = flatten(museum.records()["A00003"].fields)

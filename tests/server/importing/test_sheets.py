@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from artglance_server.errors import InvalidError
-from artglance_server.importing.listing import Reading, Remark
+from artglance_server.importing.listing import ImportOptions, Remark
 from artglance_server.importing.mapping.artists import artist_line
 from artglance_server.importing.mapping.cells import guard, unguard
 from artglance_server.importing.mapping.columns import map_columns, parse_choices
@@ -46,11 +46,11 @@ def as_workbook(rows=ROWS, change=lambda sheet: None):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, **reading):
+    def read(content, **options):
         content = content.encode() if isinstance(content, str) else content
         path = tmp_path / ("sheet.xlsx" if content.startswith(b"PK") else "sheet.csv")
         path.write_bytes(content)
-        return read_sheet(path, Reading(**reading))
+        return read_sheet(path, ImportOptions(**options))
 
     return read
 
@@ -106,9 +106,9 @@ def test_a_sheet_reads_the_same_however_it_was_saved(read, tmp_path, way):
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
-def test_a_refusal_names_its_cause(read, content, reading, message):
+def test_a_refusal_names_its_cause(read, content, options, message):
     with pytest.raises(InvalidError, match=message):
-        read(content, **reading)
+        read(content, **options)
 
 
 def test_a_named_encoding_is_used(read):
@@ -238,7 +238,7 @@ def test_guarded_text_comes_back(text):
 def test_any_text_is_read_or_refused(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_text(f"id,image,artist,show from\n{text}")
-    listing = read_sheet(path, Reading())
+    listing = read_sheet(path, ImportOptions())
     assert all(item.id == item.id.strip() != "" for item in listing.items.values())
 
 

@@ -29,8 +29,8 @@ def evaluate(
     encoding: Annotated[str, typer.Option(metavar="NAME", help="Of a CSV file.")] = "utf-8",
 ) -> None:
     """Score your own labelled photos, and write a report that shows each miss."""
+    from artglance_server.importing.labelled_photos import read_labels
     from artglance_server.quality import evaluation
-    from artglance_server.quality.ground_truth import read_labels
     from artglance_server.runtime.live_collection import load_collection
 
     if report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir():

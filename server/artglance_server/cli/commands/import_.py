@@ -71,38 +71,42 @@ def import_(
     from artglance_server.errors import NotFoundError
     from artglance_server.importing import missing, summary
     from artglance_server.importing.images.download import Fetcher, shown
-    from artglance_server.importing.listing import Reading, Remark, is_url
+    from artglance_server.importing.listing import ImportOptions, Remark, is_url
     from artglance_server.importing.mapping.columns import parse_choices
-    from artglance_server.importing.merge import Memo
+    from artglance_server.importing.merge import ImportState
     from artglance_server.importing.run import Run
     from artglance_server.importing.sources.detect import read_source
     from artglance_server.runtime.live_collection import ready_cache
 
     columns = parse_choices(column or [])
-    reading = Reading(columns, images, exclude or (), encoding, sheet, dates, canvases)
+    options = ImportOptions(columns, images, exclude or (), encoding, sheet, dates, canvases)
     with ExitStack() as stack:
         # Nothing is created or re-indexed until the source has been read and accepted.
         store = None
         with suppress(NotFoundError):
             store = stack.enter_context(open_store(data))
         records = {record.id: record for record in store.records()} if store else {}
-        memos = (
-            {each: Memo.from_json(memo) for each, memo in store.memos().items()} if store else {}
+        states = (
+            {each: ImportState.from_json(state) for each, state in store.memos().items()}
+            if store
+            else {}
         )
         fetcher = stack.enter_context(closing(Fetcher()))
         with progress() as bar:
             task = bar.add_task("Reading", total=None)
-            listing = read_source(source, reading, memos, fetcher, lambda: bar.advance(task))
+            listing = read_source(source, options, states, fetcher, lambda: bar.advance(task))
         _print(summary.mapping_lines(listing))
 
         given = shown(source) if is_url(source) else str(Path(source).resolve())
-        name = missing.source_name(given, listing, memos)
+        name = missing.source_name(given, listing, states)
         gone = (
-            missing.find_missing(listing, name, records, memos, force=force) if hide_missing else []
+            missing.find_missing(listing, name, records, states, force=force)
+            if hide_missing
+            else []
         )
         if not (listing.items or listing.failed_ids or gone):
             fail(f"{shown(source)} lists no paintings. Check it, or mount the share.")
-        run = Run(listing, name, records, memos, overwrite)
+        run = Run(listing, name, records, states, overwrite)
         if store:
             run.mark_own_export(store)
         if not dry_run:

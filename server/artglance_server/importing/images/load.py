@@ -16,7 +16,7 @@ from artglance_server.errors import InvalidError
 from artglance_server.importing.images.download import Fetcher, RefusedError, shown
 from artglance_server.importing.images.workers import Workers
 from artglance_server.importing.listing import Picture, is_url
-from artglance_server.importing.merge import Loaded, Seen
+from artglance_server.importing.merge import ImportedImage, Loaded
 from artglance_server.importing.sources.iiif_images import addresses
 
 
@@ -27,10 +27,10 @@ def _stamp(location: str) -> dict[str, Any]:
     return {"size": status.st_size, "modified": status.st_mtime_ns}
 
 
-def is_unchanged(picture: Picture, seen: Seen | None) -> bool:
+def is_unchanged(picture: Picture, imported: ImportedImage | None) -> bool:
     """Without reading it. Only a file can be known to be."""
     try:
-        return seen is not None and _stamp(picture.location) == seen.stamp
+        return imported is not None and _stamp(picture.location) == imported.stamp
     except (OSError, ValueError):
         return False
 
@@ -41,12 +41,14 @@ class Loader:
     def __init__(self, fetcher: Fetcher, workers: Workers | None) -> None:
         self._fetcher, self._workers = fetcher, workers
 
-    def load(self, picture: Picture, seen: Seen | None, known: Container[str]) -> Loaded:
+    def load(
+        self, picture: Picture, imported: ImportedImage | None, known: Container[str]
+    ) -> Loaded:
         """`known` holds the fingerprints that need no preparing. Raises InvalidError."""
         location = picture.location
         try:
             if is_url(location):
-                return self._download(picture, seen, known)
+                return self._download(picture, imported, known)
             return self._prepare(Path(location), Path(location).name, _stamp(location), known)
         except FileNotFoundError:
             reason = "There is no such file. Correct the path, or name its folder with --images."
@@ -60,10 +62,12 @@ class Loader:
             reason = str(error)
         raise InvalidError(f"{shown(location)}: {reason}")
 
-    def _download(self, picture: Picture, seen: Seen | None, known: Container[str]) -> Loaded:
-        if not self._workers and not seen:
-            return Loaded(Seen({}, picture.location))
-        last = [(seen.stamp["url"], seen.stamp["conditions"])] if seen else []
+    def _download(
+        self, picture: Picture, imported: ImportedImage | None, known: Container[str]
+    ) -> Loaded:
+        if not self._workers and not imported:
+            return Loaded(ImportedImage({}, picture.location))
+        last = [(imported.stamp["url"], imported.stamp["conditions"])] if imported else []
         afresh: Any = ((url, {}) for url in addresses(picture, self._fetcher))
         with tempfile.TemporaryDirectory(prefix="artglance-") as folder:
             path = Path(folder, "image")
@@ -74,8 +78,8 @@ class Loader:
                 except RefusedError as error:
                     refusal = error
                     continue
-                if seen and not download.changed:
-                    return Loaded(seen)
+                if imported and not download.changed:
+                    return Loaded(imported)
                 stamp = {"url": url, "conditions": download.conditions}
                 return self._prepare(path, shown(picture.location), stamp, known)
         raise refusal
@@ -86,7 +90,7 @@ class Loader:
         open_image(
             path, limits.REFERENCE_PIXELS
         ).close()  # refuse a non-image before reading it all
-        seen = Seen(stamp, fingerprint_of(path))
-        if seen.fingerprint in known or not self._workers:
-            return Loaded(seen)
-        return Loaded(seen, self._workers.prepare(path, origin, seen.fingerprint))
+        imported = ImportedImage(stamp, fingerprint_of(path))
+        if imported.fingerprint in known or not self._workers:
+            return Loaded(imported)
+        return Loaded(imported, self._workers.prepare(path, origin, imported.fingerprint))

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from artglance_server.errors import InvalidError
 from artglance_server.fields import fold
-from artglance_server.importing.listing import Listing, Picture, Reading, Remark, is_url
+from artglance_server.importing.listing import ImportOptions, Listing, Picture, Remark, is_url
 from artglance_server.importing.sources import folders
 
 
@@ -17,11 +17,11 @@ def as_path(cell: str) -> PurePosixPath:
     return PurePosixPath(cell.replace("\\", "/"))
 
 
-def locate_images(listing: Listing, home: Path, reading: Reading) -> None:
+def locate_images(listing: Listing, home: Path, options: ImportOptions) -> None:
     """Turn the cells' text into absolute paths and URLs. With --images, nothing is downloaded."""
-    files = folders.scan(reading.images, reading, listing) if reading.images else {}
-    if reading.images and not files:
-        raise InvalidError(f"{reading.images} holds no images. Check the path, or mount the share.")
+    files = folders.scan(options.images, options, listing) if options.images else {}
+    if options.images and not files:
+        raise InvalidError(f"{options.images} holds no images. Check the path, or mount the share.")
     by_id = folders.match_by_id(files, listing.items.keys() | listing.failed_ids) if files else {}
     by_name = defaultdict(list)
     for file in files:
@@ -45,7 +45,7 @@ def locate_images(listing: Listing, home: Path, reading: Reading) -> None:
 
     for item in listing.items.values():
         named = [each for each in item.pictures if not (files and is_url(each.location))]
-        wanted = [each for each in named if not reading.excludes(each.location.replace("\\", "/"))]
+        wanted = [each for each in named if not options.excludes(each.location.replace("\\", "/"))]
         found = [Picture(locate(each.location), each.place, each.service) for each in wanted]
         if not named:
             found = [Picture(files[file], item.place) for file in by_id.get(item.id, ())]

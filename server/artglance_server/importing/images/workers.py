@@ -1,8 +1,6 @@
 """Prepare references on every core, within a budget of memory."""
 
 import itertools
-import multiprocessing
-import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -16,17 +14,11 @@ from artglance.errors import ImageError
 from artglance.imaging.decode import decoding_bytes
 from artglance_server import limits
 from artglance_server.catalogue.ingest import PreparedReference, prepare_reference
-from artglance_server.runtime.processes import single_threaded
+from artglance_server.runtime.process_pool import start_pool
 
 MEMORY_BUDGET = 1200 * limits.MB  # for all pixels being decoded; a larger image runs alone
 # A night's few small images are done before a process would have started.
 FEW, SMALL = 16, 32 * limits.MB
-NICENESS = 10  # a server on the same machine comes first
-
-
-def cores() -> int:
-    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    return len(usable) if usable else os.cpu_count() or 1
 
 
 class Budget:
@@ -90,22 +82,3 @@ class Workers:
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
-
-
-def start_pool(count: int) -> ProcessPoolExecutor:
-    # Forking a process that has threads, or has run OpenMP, can hang.
-    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _settle)
-
-
-def _settle() -> None:
-    single_threaded()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -19,7 +19,7 @@ _NOT_VALUES = {"id", "image", "on_view", EXPORT_MARK, *HELPERS}
 
 
 @dataclass(frozen=True)
-class Habits:
+class SheetConventions:
     """What only the whole source can tell about a single cell."""
 
     dates: DateOrder | None
@@ -29,7 +29,7 @@ class Habits:
     """Columns of whole numbers that some program has written as 12.0."""
 
     @classmethod
-    def of(cls, rows: Sequence[Cells], dates: DateOrder | None) -> "Habits":
+    def of(cls, rows: Sequence[Cells], dates: DateOrder | None) -> "SheetConventions":
         days: Iterable[str] = (row[name] for name in DAYS for row in rows if row.get(name))
         said = {flag_of(text) for text in {row.get("on_view", "") for row in rows}}
         fractions = frozenset(
@@ -41,21 +41,21 @@ class Habits:
         return cls(dates or order_of(days), True in said and False not in said, fractions)
 
 
-def fill_card(item: Item, cells: Cells, habits: Habits, listing: Listing) -> None:
+def fill_fields(item: Item, cells: Cells, conventions: SheetConventions, listing: Listing) -> None:
     """Set `item.values`, or raise InvalidError."""
     values = item.values
     for name, text in cells.items():
         try:
             if name in DAYS:
-                values[name] = read_day(text, habits.dates)
+                values[name] = read_day(text, conventions.dates)
             elif name in FLAGS:
                 values[name] = bool(text) and read_flag(text)
-            elif name in habits.fractions:
+            elif name in conventions.fractions:
                 values[name] = text.removesuffix(".0")
             elif name not in _NOT_VALUES:
                 values[name] = text
             elif name == "on_view":
-                off_view = not read_flag(text) if text else habits.ticks
+                off_view = not read_flag(text) if text else conventions.ticks
         except InvalidError as error:
             raise InvalidError(f"{name}: {error}") from None
     if "on_view" in cells:

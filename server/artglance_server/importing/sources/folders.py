@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from artglance_server.errors import InvalidError
 from artglance_server.fields import check_id, fold
-from artglance_server.importing.listing import Item, Listing, Picture, Reading, Remark
+from artglance_server.importing.listing import ImportOptions, Item, Listing, Picture, Remark
 
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".ptif", ".webp"),
@@ -22,7 +22,7 @@ Files = dict[PurePosixPath, str]
 """Absolute paths, by the path within the folder."""
 
 
-def scan(folder: Path, reading: Reading, listing: Listing) -> Files:
+def scan(folder: Path, options: ImportOptions, listing: Listing) -> Files:
     """Every image below `folder` that is not excluded."""
     if not folder.is_dir():
         raise InvalidError(f"There is no folder {folder}. Check the path, or mount the share.")
@@ -42,7 +42,7 @@ def scan(folder: Path, reading: Reading, listing: Listing) -> Files:
         folders[:] = sorted(name for name in folders if not name.startswith(_HOUSEKEEPING))
         within = PurePosixPath(Path(parent).relative_to(root).as_posix())
         for name in sorted(names, key=_card_first):
-            if name.startswith(_HOUSEKEEPING) or reading.excludes(str(within / name)):
+            if name.startswith(_HOUSEKEEPING) or options.excludes(str(within / name)):
                 continue
             if name.lower().endswith(SUFFIXES):
                 files[within / name] = f"{parent}{os.sep}{name}"
@@ -59,10 +59,10 @@ def _card_first(name: str) -> tuple[str, str]:
     return name.rpartition(".")[0].casefold(), name
 
 
-def read_folder(folder: Path, reading: Reading, imported: Mapping[str, str]) -> Listing:
+def read_folder(folder: Path, options: ImportOptions, imported: Mapping[str, str]) -> Listing:
     """One painting for each file name. `imported` gives the ids of the files already brought in."""
     listing = Listing()
-    files = scan(folder, reading, listing)
+    files = scan(folder, options, listing)
     homes = defaultdict(set)
     for file in files:
         homes[file.stem].add(file.parent)

@@ -14,9 +14,9 @@ from artglance_server.errors import InvalidError
 from artglance_server.fields import check_id, fold
 from artglance_server.importing.images.download import CONNECTIONS, Fetcher, shown
 from artglance_server.importing.images.locate import locate_images
-from artglance_server.importing.listing import Item, Listing, Picture, Reading, is_url
+from artglance_server.importing.listing import ImportOptions, Item, Listing, Picture, is_url
 from artglance_server.importing.mapping.columns import map_columns
-from artglance_server.importing.mapping.rows import Habits, fill_card
+from artglance_server.importing.mapping.rows import SheetConventions, fill_fields
 from artglance_server.importing.sources.iiif_values import (
     Node,
     id_of,
@@ -36,11 +36,14 @@ _VIEW_WORDS = re.compile(
 
 
 def read_iiif(
-    source: str, reading: Reading, fetcher: Fetcher, advance: Callable[[], None] = lambda: None
+    source: str,
+    options: ImportOptions,
+    fetcher: Fetcher,
+    advance: Callable[[], None] = lambda: None,
 ) -> Listing:
     """`source` is the URL or path of a manifest or a collection."""
     listing = Listing()
-    document, base = fetcher.json(source) if is_url(source) else (_read_file(source, reading), "")
+    document, base = fetcher.json(source) if is_url(source) else (_read_file(source, options), "")
     queue = deque([(_checked(document, shown(source)), base)])
     seen = {source, base}
     works: list[tuple[Item, dict[str, str]]] = []
@@ -61,7 +64,7 @@ def read_iiif(
         while queue:
             node, base = queue.popleft()
             if type_of(node) == "manifest":
-                works += _works(node, base, reading, listing)
+                works += _works(node, base, options, listing)
                 continue
             members = {_resolve(base, each): each for each in _members(node)}
             for page in nodes(node.get("first") or node.get("next")):
@@ -79,23 +82,23 @@ def read_iiif(
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
-    habits = Habits.of([cells for _, cells in works], reading.dates)
+    conventions = SheetConventions.of([cells for _, cells in works], options.dates)
     for item, cells in works:
         try:
             item.id = check_id(cells.get("id") or _path_of(item.place))
-            fill_card(item, cells, habits, listing)
+            fill_fields(item, cells, conventions, listing)
             item.whole = True
             listing.add(item)
         except InvalidError as error:
             listing.fail(item.place, error, item.id)
-    if reading.images:
-        locate_images(listing, reading.images, reading)
+    if options.images:
+        locate_images(listing, options.images, options)
     return listing
 
 
-def _read_file(source: str, reading: Reading) -> Any:
+def _read_file(source: str, options: ImportOptions) -> Any:
     try:
-        return json.loads(read_text(Path(source), reading.encoding))
+        return json.loads(read_text(Path(source), options.encoding))
     except (ValueError, RecursionError) as error:
         raise InvalidError(f"{source} is not valid JSON ({error}). Download it again.") from None
 
@@ -129,35 +132,35 @@ def _canvases(manifest: Node) -> list[Node]:
 
 
 def _works(
-    manifest: Node, base: str, reading: Reading, listing: Listing
+    manifest: Node, base: str, options: ImportOptions, listing: Listing
 ) -> list[tuple[Item, dict[str, str]]]:
     """A manifest is one work seen from several sides, or else an album of works."""
     place = shown(_resolve(base, manifest))
     canvases = _canvases(manifest)
     labels = [main_text(texts(canvas.get("label"))) for canvas in canvases]
     pictures = [
-        [] if reading.excludes(label) else _pictures(canvas, base, place, reading)
+        [] if options.excludes(label) else _pictures(canvas, base, place, options)
         for canvas, label in zip(canvases, labels, strict=True)
     ]
-    cells = _cells(manifest, reading, listing.mapping)
-    own = [_cells(canvas, reading, {}) for canvas in canvases]
+    cells = _cells(manifest, options, listing.mapping)
+    own = [_cells(canvas, options, {}) for canvas in canvases]
     numbered = len({each.get("id") for each in own} - {None, ""}) > 1
     titled = len({_VIEW_WORDS.sub("", fold(label)) for label in labels} - {""}) > 1
     album = numbered or (titled and not cells.get("id") and not cells.get("artist"))
-    if not (album if reading.canvases is None else reading.canvases == "paintings"):
+    if not (album if options.canvases is None else options.canvases == "paintings"):
         return [(Item("", place, pictures=[each for some in pictures for each in some]), cells)]
     shared = {name: text for name, text in cells.items() if name.startswith(("credit", "rights"))}
     return [
         (
             Item("", shown(_resolve(base, canvas)), pictures=found),
-            shared | _cells(canvas, reading, listing.mapping),
+            shared | _cells(canvas, options, listing.mapping),
         )
         for canvas, found in zip(canvases, pictures, strict=True)
         if found
     ]
 
 
-def _pictures(canvas: Node, base: str, place: str, reading: Reading) -> list[Picture]:
+def _pictures(canvas: Node, base: str, place: str, options: ImportOptions) -> list[Picture]:
     pages = nodes(canvas.get("items"))
     painted = nodes(canvas.get("images")) or [a for page in pages for a in nodes(page.get("items"))]
     pictures = []
@@ -167,7 +170,7 @@ def _pictures(canvas: Node, base: str, place: str, reading: Reading) -> list[Pic
             for key in ("default", "items", "item", "full", "source"):
                 body = next(iter(nodes(body.get(key))), body)
             url = _resolve(base, body)
-            if type_of(body) in ("image", "") and is_url(url) and not reading.excludes(url):
+            if type_of(body) in ("image", "") and is_url(url) and not options.excludes(url):
                 services = [
                     _resolve(base, service)
                     for service in nodes(body.get("service"))
@@ -177,14 +180,14 @@ def _pictures(canvas: Node, base: str, place: str, reading: Reading) -> list[Pic
     return pictures
 
 
-def _cells(node: Node, reading: Reading, mapping: dict[str, str]) -> dict[str, str]:
+def _cells(node: Node, options: ImportOptions, mapping: dict[str, str]) -> dict[str, str]:
     """Text by field. The labelled metadata comes first, being the museum's own record."""
     found: dict[str, dict[str, str]] = {}
     values: dict[str, list[Any]] = defaultdict(list)
     for entry in nodes(node.get("metadata")):
         values[main_text(texts(entry.get("label"))).rstrip(": ")] += many(entry.get("value"))
     labels = list(values)
-    for at, name in map_columns(labels, {"image": "", **reading.columns}):
+    for at, name in map_columns(labels, {"image": "", **options.columns}):
         mapping.setdefault(name, labels[at])
         found[name] = texts(values[labels[at]], _JOINTS.get(name, "; "))
 
@@ -198,7 +201,7 @@ def _cells(node: Node, reading: Reading, mapping: dict[str, str]) -> dict[str, s
         ("rights", "rights", node.get("rights") or node.get("license")),
         ("link", "homepage", id_of(links[0]) if links else None),
     ):
-        if value and not main_text(found.get(name, {})) and reading.columns.get(name) != "":
+        if value and not main_text(found.get(name, {})) and options.columns.get(name) != "":
             mapping.setdefault(name, key)
             found[name] = texts(value, _JOINTS.get(name, "; "))
 

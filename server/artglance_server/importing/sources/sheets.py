@@ -8,10 +8,10 @@ from artglance_server.fields import check_id
 from artglance_server.importing.images.locate import as_path, locate_images
 from artglance_server.importing.listing import (
     EXTRA,
+    ImportOptions,
     Item,
     Listing,
     Picture,
-    Reading,
     Remark,
 )
 from artglance_server.importing.mapping.columns import (
@@ -20,14 +20,14 @@ from artglance_server.importing.mapping.columns import (
     map_columns,
     squeeze,
 )
-from artglance_server.importing.mapping.rows import Habits, fill_card
+from artglance_server.importing.mapping.rows import SheetConventions, fill_fields
 from artglance_server.importing.sources import folders
 from artglance_server.importing.sources.tables import Day, Number, Row, Table, read_table
 
 
-def read_sheet(path: Path, reading: Reading) -> Listing:
-    table, listing = read_table(path, reading), Listing()
-    columns = _columns(table, reading)
+def read_sheet(path: Path, options: ImportOptions) -> Listing:
+    table, listing = read_table(path, options), Listing()
+    columns = _columns(table, options)
     for at, name in columns:
         listing.mapping.setdefault(name, table.headings[at])
     listing.mapping.pop(EXPORT_MARK, None)
@@ -37,7 +37,7 @@ def read_sheet(path: Path, reading: Reading) -> Listing:
     ]
     if any(cells.get(EXPORT_MARK, "") not in ("", EXPORT_VERSION) for cells in rows):
         raise InvalidError(f"A newer Artglance exported {path.name}. Upgrade to import it.")
-    habits = Habits.of(rows, reading.dates)
+    conventions = SheetConventions.of(rows, options.dates)
     for row, cells in zip(table.rows, rows, strict=True):
         item = Item("", f"line {row.line}")
         names = [
@@ -50,7 +50,7 @@ def read_sheet(path: Path, reading: Reading) -> Listing:
         try:
             _check_shape(row, table, listing)
             item.id = _id(cells, names, "id" in listing.mapping)
-            fill_card(item, cells, habits, listing)
+            fill_fields(item, cells, conventions, listing)
             _check_numeric_id(item, cells, listing)
         except InvalidError as error:
             listing.fail(item.place, error, item.id)
@@ -58,13 +58,13 @@ def read_sheet(path: Path, reading: Reading) -> Listing:
             continue
         item.pictures = [Picture(name, item.place) for name in dict.fromkeys(names)]
         listing.add(item)
-    locate_images(listing, path.resolve().parent, reading)
+    locate_images(listing, path.resolve().parent, options)
     return listing
 
 
-def _columns(table: Table, reading: Reading) -> list[tuple[int, str]]:
+def _columns(table: Table, options: ImportOptions) -> list[tuple[int, str]]:
     present = {squeeze(heading) for heading in table.headings}
-    for name, heading in reading.columns.items():
+    for name, heading in options.columns.items():
         if heading and squeeze(heading) not in present:
             raise InvalidError(
                 f"There is no column {heading!r} for {name}. "
@@ -74,11 +74,11 @@ def _columns(table: Table, reading: Reading) -> list[tuple[int, str]]:
     def cells(at: int) -> list[str]:
         return [row.cells[at] for row in table.rows if at < len(row.cells) and row.cells[at]]
 
-    columns = map_columns(table.headings, reading.columns)
-    if not {"image"} & {*reading.columns, *(name for _, name in columns)}:
+    columns = map_columns(table.headings, options.columns)
+    if not {"image"} & {*options.columns, *(name for _, name in columns)}:
         # Whatever its heading, a column of nothing but image names is the image column.
         for index, (at, name) in enumerate(columns):
-            if name.startswith(EXTRA) or (name == "link" and name not in reading.columns):
+            if name.startswith(EXTRA) or (name == "link" and name not in options.columns):
                 texts = cells(at)
                 if texts and all(text.lower().endswith(folders.SUFFIXES) for text in texts):
                     columns[index] = at, "image"

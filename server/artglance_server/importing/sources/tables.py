@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from artglance_server.errors import InvalidError
-from artglance_server.importing.listing import Reading
+from artglance_server.importing.listing import ImportOptions
 from artglance_server.importing.mapping.cells import unguard
 from artglance_server.importing.mapping.columns import recognize, squeeze
 
@@ -47,16 +47,16 @@ class Table:
     """Those below the header that hold anything."""
 
 
-def read_table(path: Path, reading: Reading) -> Table:
+def read_table(path: Path, options: ImportOptions) -> Table:
     """Of a file's possible separators or sheets, take the one with the most likely header."""
     if path.suffix.lower() in WORKBOOKS:
-        sheets = _read_workbook(path, reading.sheet)
-        rows = max(sheets, key=lambda rows: _find_header(rows, reading)[0], default=[])
+        sheets = _read_workbook(path, options.sheet)
+        rows = max(sheets, key=lambda rows: _find_header(rows, options)[0], default=[])
     else:
-        lines = io.StringIO(read_text(path, reading.encoding), newline=None).readlines()
-        best = max(SEPARATORS, key=lambda each: _find_header(_parse(lines, each), reading)[0])
+        lines = io.StringIO(read_text(path, options.encoding), newline=None).readlines()
+        best = max(SEPARATORS, key=lambda each: _find_header(_parse(lines, each), options)[0])
         rows = list(_parse(lines, best))
-    (score, _), at = _find_header(rows, reading)
+    (score, _), at = _find_header(rows, options)
     if not score:
         first = next((" ".join(row.cells).strip() for row in rows if any(row.cells)), None)
         if first is None:
@@ -70,9 +70,9 @@ def read_table(path: Path, reading: Reading) -> Table:
     return Table(headings, [row for row in body if row.cells != rows[at].cells])
 
 
-def _find_header(rows: Iterable[Row], reading: Reading) -> tuple[tuple[int, int], int]:
+def _find_header(rows: Iterable[Row], options: ImportOptions) -> tuple[tuple[int, int], int]:
     """How good the best header is (known headings, then all headings), and its position."""
-    chosen = {squeeze(heading): name for name, heading in reading.columns.items() if heading}
+    chosen = {squeeze(heading): name for name, heading in options.columns.items() if heading}
     best = (0, 0), 0
     for at, row in enumerate(islice(rows, HEADER_WITHIN)):
         cells = [cell for cell in row.cells if 0 < len(cell) < 200]

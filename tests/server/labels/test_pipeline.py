@@ -9,7 +9,7 @@ from artglance.simulation.paintings import paint
 from artglance_server import recognition
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.runtime.live_collection import load_collection
-from tests.server.text.walls import beside, label, monochrome, wall
+from tests.server.walls import beside, label, monochrome, wall
 
 pytest.importorskip("onnxruntime", reason="needs the extra `text`")
 

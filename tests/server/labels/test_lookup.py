@@ -3,7 +3,7 @@ import pytest
 from artglance.painting import Painting
 from artglance_server.labels.disambiguate import tells_apart
 from artglance_server.labels.lookup import name_paintings
-from artglance_server.labels.parse import Wording
+from artglance_server.labels.parse import LabelText
 from artglance_server.runtime.live_collection import load_collection
 from artglance_server.search.index import admitting
 
@@ -28,7 +28,7 @@ def named(catalogue):
     catalogue.add("loan", title="Returned Loan", show_until="2001-01-01")
     paintings = load_collection(catalogue.store).paintings
     index, admits = catalogue.finder.index(), admitting((), on_view=True)
-    return lambda text: set(name_paintings(Wording(text.split("\n")), index, admits, paintings))
+    return lambda text: set(name_paintings(LabelText(text.split("\n")), index, admits, paintings))
 
 
 @pytest.mark.parametrize(
@@ -94,5 +94,5 @@ def work(title, painting_id="", artist="Ada Lind", date=""):
     ],
 )
 def test_telling_look_alikes_apart(label, a, b, chosen):
-    wording = Wording(label.split("\n"))
-    assert "a" * tells_apart(wording, a, [b]) + "b" * tells_apart(wording, b, [a]) == chosen
+    text = LabelText(label.split("\n"))
+    assert "a" * tells_apart(text, a, [b]) + "b" * tells_apart(text, b, [a]) == chosen

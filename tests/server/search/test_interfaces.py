@@ -12,7 +12,7 @@ from artglance.simulation.paintings import paint
 from artglance_server.chores import inscriptions
 from artglance_server.ocr import extra
 from tests.server.samples import picture
-from tests.server.text.walls import beside, label
+from tests.server.walls import beside, label
 from tests.serving import artglance
 
 needs_extra = pytest.mark.skipif(not extra.installed(), reason="needs the extra `text`")

@@ -9,7 +9,7 @@ from artglance.imaging.resize import fit
 from artglance.simulation.paintings import paint
 from artglance_server.chores import ratings
 from artglance_server.errors import InvalidError
-from artglance_server.quality.ground_truth import read_labels
+from artglance_server.importing.labelled_photos import read_labels
 from artglance_server.quality.rating import rate
 from artglance_server.runtime.live_collection import load_collection
 from tests.server.samples import photo, picture, prepared, wall

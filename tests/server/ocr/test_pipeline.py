@@ -4,7 +4,7 @@ import pytest
 
 from artglance.imaging.decode import decode_image
 from artglance.simulation.paintings import paint
-from tests.server.text.walls import beside, label, wall
+from tests.server.walls import beside, label, wall
 
 pytest.importorskip("onnxruntime", reason="needs the extra `text`")
 from artglance_server.ocr.lines import group_labels

@@ -1,0 +1,3 @@
+from tests.server.search.conftest import catalogue, fresh
+
+__all__ = ["catalogue", "fresh"]

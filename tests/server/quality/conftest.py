@@ -1,0 +1,3 @@
+from tests.server.importing.conftest import museum
+
+__all__ = ["museum"]
