@@ -43,7 +43,7 @@ def eventually(condition, seconds=60):
 
 
 class Server:
-    """Serves `data` on a free port, with chores off unless `env` turns them on.
+    """Serves `data` on a free port, with background jobs off unless `env` turns them on.
 
     `prefix` is a command to run it under, such as `taskset -c 0`.
     """
@@ -111,7 +111,7 @@ class Server:
         return self.process.wait()
 
     def kill(self):
-        """SIGKILL. Its workers and its keeper notice and leave."""
+        """SIGKILL. Its workers and its maintenance process notice and leave."""
         if self.process:
             self.process.kill()
             self.process.wait()

@@ -96,7 +96,7 @@ def kills(bench):
     def kill_soon(round_):
         try:
             _await_writes(curators, rng.randint(2, 6))
-            # Every tenth round lasts until the keeper is at work on the index as well.
+            # Every tenth round lasts until the maintenance process is at work on the index as well.
             time.sleep(rng.uniform(0, 0.05) + 3 * (round_ % 10 == 9))
         finally:
             server.kill()

@@ -19,7 +19,7 @@ def overhead(bench):
     """What the service adds to a recognition: HTTP, key, revision, counts, metrics and log."""
     photos, trips, rests = [frame(seed) for seed in range(40)], [], []
     with Server(bench.catalogue(100)) as server, Kiosk(server) as kiosk:
-        time.sleep(3.5)  # the keeper has started
+        time.sleep(3.5)  # the maintenance process has started
         for photo in photos * 6:
             trips.append(milliseconds(kiosk.ask, photo))
             rests.append(trips[-1] - sum(kiosk.reply["timings_ms"].values()))
@@ -80,7 +80,7 @@ def scale(bench):
         ready = time.perf_counter() - start
         bench.report("start to first answer", f"{ready:.2f} s", "3 s", ready <= 3)
         with small:
-            time.sleep(4)  # the keepers have started too
+            time.sleep(4)  # the maintenance processes have started too
             costs = {small: [], large: []}
 
             def add(server, seed):

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from artglance.painting import TRANSLATABLE
+from artglance.text import normal_name
 from artglance_server import limits
 from artglance_server.errors import InvalidError
 
@@ -35,8 +36,7 @@ def _storable(text: str) -> str:
 def _name(text: str) -> str:
     if _CONTROLS.search(text):
         raise ValueError("it holds a line break or another control character; remove it")
-    # macOS spells accents in file names differently from every keyboard.
-    return unicodedata.normalize("NFC", text)
+    return normal_name(text)
 
 
 def _addressable(text: str) -> str:

@@ -1,13 +1,16 @@
 """What an operator can set, by ARTGLANCE_* variables."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from artglance.options import Options
 from artglance_server.errors import InvalidError
-from artglance_server.fields import Language
+from artglance_server.fields import Language, describe
 
 ENV_PREFIX = "ARTGLANCE_"
 
@@ -18,11 +21,17 @@ def _split(value: Any) -> Any:
     return value
 
 
+def _parse_json(value: Any) -> Any:
+    return from_json(value) if isinstance(value, str) else value
+
+
 CommaList = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True, allow_inf_nan=False
+    )
 
     data: Path = Path("artglance-data")
     database_url: SecretStr | None = None
@@ -41,6 +50,7 @@ class Settings(BaseSettings):
     trusted_proxies: CommaList = ["127.0.0.1", "::1"]
 
     language: Language | None = None
+    matching: Annotated[Options, NoDecode, BeforeValidator(_parse_json)] = Options()
 
     chores: bool = True
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -52,5 +62,10 @@ def load_settings(**options: Any) -> Settings:
         return Settings(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        name = f"{ENV_PREFIX}{first['loc'][0]}".upper()
-        raise InvalidError(f"{name}, or its option, is wrong: {first['msg']}.") from None
+        setting, *inside = first["loc"]
+        problem = describe([{**first, "loc": inside}])
+        if first["type"] == "unexpected_keyword_argument":
+            known = ", ".join(field.name for field in fields(Options))
+            problem = f"there is no {inside[0]!r}. Use {known}."
+        name = f"{ENV_PREFIX}{setting}".upper()
+        raise InvalidError(f"{name}, or its option, is wrong: {problem}") from None

@@ -67,7 +67,7 @@ def change(store, index, rng):
             lambda: writer.add_reference(name, image),
             lambda: writer.replace_reference(key, image),
             lambda: writer.remove_reference(key),
-            lambda: writer.choose_card(key),
+            lambda: writer.choose_cover(key),
             lambda: writer.set_public_fields(rng.sample(["Period", "Value"], rng.randrange(3))),
             lambda: writer.set_vocabulary(collection.train_vocabulary()),
         ]

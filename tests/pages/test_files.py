@@ -12,8 +12,8 @@ def names_in(path):
 
 
 def test_every_language_words_everything():
-    english = names_in(WEB / "kiosk/wording/en.js")
-    for path in (WEB / "kiosk/wording").glob("??.js"):
+    english = names_in(WEB / "kiosk/locales/en.js")
+    for path in (WEB / "kiosk/locales").glob("??.js"):
         assert names_in(path) == english, path.name
     used = re.findall(r'data-(?:say|label)="(\w+)"', (WEB / "kiosk.html").read_text())
     assert {*used, *get_args(Hint)} <= set(english)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from artglance.imaging.encode import encode_jpeg
 from tests.pages.scenes import SIZE, hang, until, upload, view, wall
-from tests.server.text.walls import label
+from tests.server.walls import label
 
 
 @pytest.fixture

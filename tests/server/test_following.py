@@ -39,7 +39,7 @@ def change_something(writer, rng):
                 lambda: writer.add_reference(painting_id, reference),
                 lambda: writer.replace_reference(key, reference),
                 lambda: writer.remove_reference(key),
-                lambda: writer.choose_card(key),
+                lambda: writer.choose_cover(key),
                 lambda: writer.set_public_fields(rng.sample("ab", rng.randrange(3))),
             ]
         )()

@@ -34,7 +34,7 @@ def test_a_painting_comes_back_as_it_was_written(store):
         record = store.get(painting_id)
         assert record.fields.model_dump(exclude_defaults=True) == fields
         assert [each.key for each in record.references] == keys
-        assert store.master(record.card) == prepared(1).master
+        assert store.master(record.cover_reference) == prepared(1).master
     assert store.get("e\u0301").id == "é"
     assert pickle.loads(pickle.dumps(prepared(1))) == prepared(1)
 
@@ -56,7 +56,7 @@ def test_a_transaction_raises_one_revision_or_none(store):
     with store.write() as writer:
         assert not writer.update("a", {"title": " A "})
         writer.remember("a", {"title": "A"})
-    key = store.get("a").card
+    key = store.get("a").cover_reference
     store.set_rating(key, 4, ["plain"])
     store.set_words(key, "IHS")
     assert store.head().cursor == head.cursor
@@ -92,15 +92,15 @@ def test_references_keep_their_order_and_the_card_always_names_one(store):
     first, second = add(store, "a", 1, 2)
     with store.write() as writer:
         third = writer.add_reference("a", prepared(3))
-        writer.choose_card(second)
+        writer.choose_cover(second)
         cropped = writer.replace_reference(second, prepared(4))
         assert [each.key for each in writer.get("a").references] == [first, cropped, third]
-        assert writer.get("a").card == cropped
+        assert writer.get("a").cover_reference == cropped
         writer.remove_reference(cropped)
         writer.remove_reference(first)
         with pytest.raises(ConflictError):
             writer.remove_reference(third)
-    assert store.get("a").card == third
+    assert store.get("a").cover_reference == third
     assert list(store.thumbnails([first, second, cropped, third])) == [third]
 
 

@@ -1,14 +1,13 @@
-"""The HTTP calls. The app takes `router` from every module here."""
+"""What routes take as parameters. RouteGuard has put the worker and the caller in the scope."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
-from starlette.types import ASGIApp
 
 from artglance_server import limits
-from artglance_server.api.auth import Caller, Endpoint
+from artglance_server.api.serializers import PaintingSerializer
+from artglance_server.runtime.authenticator import Caller
 from artglance_server.runtime.worker import Worker
 from artglance_server.store import Filter
 
@@ -36,25 +35,17 @@ def preferred_languages(wishes: str, own_language: str | None) -> tuple[str, ...
     return tuple(tags[: next(own, len(tags)) + 1])
 
 
-def answered_by(app: ASGIApp) -> Callable[[Endpoint], Endpoint]:
-    """Let a plain ASGI app answer a route. The decorated function only describes it."""
-
-    def mark(endpoint: Endpoint) -> Endpoint:
-        endpoint.asgi = app  # type: ignore[attr-defined]
-        return endpoint
-
-    return mark
-
-
-def admin_page(service: Worker, caller: Caller, chosen: Filter, offset: int, limit: int) -> Any:
-    records, total = service.store.page(chosen, offset, limit)
-    items = [service.cards.admin(record, caller) for record in records]
+def admin_page(
+    worker: Worker, serializer: PaintingSerializer, chosen: Filter, offset: int, limit: int
+) -> Any:
+    records, total = worker.store.page(chosen, offset, limit)
+    items = [serializer.admin(record) for record in records]
     return {"items": items, "total": total, "offset": offset, "limit": limit}
 
 
-async def _service(request: Request) -> Worker:
-    service: Worker = request.scope["service"]
-    return service
+async def _worker(request: Request) -> Worker:
+    worker: Worker = request.scope["worker"]
+    return worker
 
 
 async def _caller(request: Request) -> Caller:
@@ -62,15 +53,20 @@ async def _caller(request: Request) -> Caller:
     return caller
 
 
+async def _serializer(request: Request) -> PaintingSerializer:
+    return PaintingSerializer(request.scope["worker"].secret, request.scope["caller"].key_id)
+
+
 async def _languages(
     request: Request, lang: Annotated[str, Query(description=LANG_HELP)] = ""
 ) -> tuple[str, ...]:
     wishes = lang or request.headers.get("accept-language", "")
-    return preferred_languages(wishes, request.scope["service"].settings.language)
+    return preferred_languages(wishes, request.scope["worker"].settings.language)
 
 
-WorkerDep = Annotated[Worker, Depends(_service)]
+WorkerDep = Annotated[Worker, Depends(_worker)]
 CallerDep = Annotated[Caller, Depends(_caller)]
+SerializerDep = Annotated[PaintingSerializer, Depends(_serializer)]
 LanguagesDep = Annotated[tuple[str, ...], Depends(_languages)]
 Offset = Annotated[int, Query(ge=0, le=limits.OFFSET)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE_SIZE)]

@@ -1,42 +1,23 @@
 """What happens around every request. Plain ASGI, because it is on the path of every photo."""
 
 import asyncio
-import logging
 import time
+from collections.abc import Awaitable
 from typing import Any
 
 from fastapi.routing import APIRoute
-from starlette.requests import ClientDisconnect
-from starlette.responses import JSONResponse
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from artglance.errors import ArtglanceError
 from artglance_server import limits
-from artglance_server.api.auth import NOBODY, Access, Rule
-from artglance_server.errors import TooLargeError, UploadStalledError, status_of
-from artglance_server.runtime.request_log import Note
+from artglance_server.api.auth import Access, Rule, rule_of
+from artglance_server.api.error_replies import reply_for
+from artglance_server.errors import TooLargeError, UploadStalledError
+from artglance_server.runtime.authenticator import NOBODY
+from artglance_server.runtime.request_log import RequestLog, RequestRecord
 from artglance_server.runtime.worker import Worker
 
-log = logging.getLogger(__name__)
-
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
-
-
-def error_reply(status: int, code: str, message: str, headers: Any = None) -> JSONResponse:
-    # What a caller sent may be quoted in the message, and need not be valid text.
-    message = message.encode(errors="replace").decode()
-    return JSONResponse({"error": {"code": code, "message": message}}, status, headers)
-
-
-def reply_for(error: ArtglanceError) -> JSONResponse:
-    status, headers = status_of(error), {}
-    if seconds := getattr(error, "retry_after", None):
-        headers["Retry-After"] = str(seconds)
-    if status == 401:
-        headers["WWW-Authenticate"] = "Bearer"
-    if isinstance(error, TooLargeError | UploadStalledError):
-        headers["Connection"] = "close"  # or the rest of the body would have to be read
-    return error_reply(status, error.code, str(error), headers)
 
 
 class Watchdog:
@@ -72,16 +53,18 @@ class Watchdog:
 class RouteGuard:
     """Applies a route's rule before any of the body is read."""
 
-    def __init__(self, app: ASGIApp, rule: Rule, service: Worker, watchdog: Watchdog) -> None:
-        self.app, self.rule, self._service, self._watchdog = app, rule, service, watchdog
+    def __init__(self, app: ASGIApp, rule: Rule, worker: Worker, watchdog: Watchdog) -> None:
+        self.app, self.rule, self._worker, self._watchdog = app, rule, worker, watchdog
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        service, rule, headers = self._service, self.rule, dict(scope["headers"])
-        scope["service"], scope["caller"] = service, NOBODY
+        worker, rule, headers = self._worker, self.rule, dict(scope["headers"])
+        scope["worker"], scope["caller"] = worker, NOBODY
         if rule.access is not Access.OPEN:
-            await service.refresh()
+            await worker.refresh()
             client = scope["client"][0] if scope.get("client") else ""
-            scope["caller"] = service.gate.admit(rule.access, headers.get(b"authorization"), client)
+            scope["caller"] = worker.authenticator.admit(
+                rule.access, headers.get(b"authorization"), client
+            )
         stated = headers.get(b"content-length")
         most = rule.body_bytes if stated else min(rule.body_bytes, limits.UNSTATED_BYTES)
         if stated and int(stated) > most:
@@ -109,53 +92,55 @@ class RouteGuard:
 
 
 class FastPath:
-    """Takes photos straight to their route, puts failures in one shape, and notes each request.
+    """Takes photos straight to their endpoint, and every other request to the framework.
 
     Matching sweeps the processor's cache, so every layer that a photo passes through runs cold.
     The framework's layers came to a tenth of the whole request.
     """
 
-    def __init__(self, app: ASGIApp, photos: APIRoute, service: Worker) -> None:
-        self.app, self._photos, self._notes = app, photos, service.journal.notes
+    def __init__(self, app: ASGIApp, route: APIRoute, worker: Worker, watchdog: Watchdog) -> None:
+        self._app, self._route = app, route
+        self._guarded = RouteGuard(self._call_endpoint, rule_of(route.endpoint), worker, watchdog)
+
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        if scope.get("method") == "POST" and scope["path"] == self._route.path:
+            scope["route"] = self._route
+            return self._guarded(scope, receive, send)
+        return self._app(scope, receive, send)
+
+    async def _call_endpoint(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = await self._route.endpoint(Request(scope, receive))
+        await response(scope, receive, send)
+
+
+class RequestRecorder:
+    """Sees that every request gets a reply, and leaves a record of it for the request log."""
+
+    def __init__(self, app: ASGIApp, request_log: RequestLog) -> None:
+        self._app, self._records = app, request_log.records
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            await self.app(scope, receive, send)
+            await self._app(scope, receive, send)
             return
-        start, status, app = time.perf_counter(), 0, self.app
-        direct = scope["path"] == self._photos.path and scope["method"] == "POST"
-        if direct:
-            scope["route"], app = self._photos, self._photos.app
+        start, status = time.perf_counter(), 0
 
         async def watched(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                if not direct and _NO_SNIFFING not in (headers := message.get("headers", ())):
+                if _NO_SNIFFING not in (headers := message.get("headers", ())):
                     message["headers"] = [*headers, _NO_SNIFFING]
             await send(message)
 
         try:
-            await app(scope, receive, watched)
+            await self._app(scope, receive, watched)
         except Exception as error:
             if not status:
-                await reply_for_any(error)(scope, receive, watched)
+                await reply_for(error)(scope, receive, watched)
             elif status < 400:
                 raise  # too late to say so
         route, caller = getattr(scope.get("route"), "path_format", ""), scope.get("caller", NOBODY)
         took = time.perf_counter() - start
         request = (time.time(), scope["method"], route, scope["path"], caller.name)
-        self._notes.append(Note(*request, status, took, scope.get("outcome")))
-
-
-def reply_for_any(error: Exception) -> JSONResponse:
-    if isinstance(error, ClientDisconnect):
-        return error_reply(499, "disconnected", "")  # for the log, which is how proxies put it
-    if isinstance(error, MemoryError):
-        error = TooLargeError("The server has too little memory for that. Send a smaller image.")
-    if isinstance(error, ArtglanceError):
-        return reply_for(error)
-    log.error("A request failed.", exc_info=error)
-    return error_reply(
-        500, "internal", "The server failed. Its log has the details; please report them."
-    )
+        self._records.append(RequestRecord(*request, status, took, scope.get("outcome")))

@@ -98,7 +98,7 @@ class Recognition(BaseModel):
     width: int = _example(1280)
     height: int = _example(720)
     revision: int = _example(17)
-    stale: bool = _example(False, "The database is away; this came from the last snapshot.")
+    stale: bool = _example(False, "The database is unavailable; this came from the last snapshot.")
     timings_ms: dict[str, float] = _example({"decode": 1.2, "features": 1.9, "search": 0.8})
     text: list[Reading] = Field([], description="What was read. Only with `read_label=true`.")
 

@@ -3,13 +3,12 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from artglance.painting import Painting
-from artglance_server.api.auth import Caller
+from artglance_server.catalogue.pictures import Size
 from artglance_server.store import Record, ReferenceRecord
 
-Size = Literal["thumbnail", "card", "master"]
 _DAY = 86400
 
 
@@ -23,14 +22,16 @@ def describe_record(record: Record) -> dict[str, Any]:
         "rating": max(ratings, default=None),
         "lookalikes": sorted({other for each in record.references for other in each.lookalikes}),
         "references": [
-            {**vars(each), "on_card": each.key == record.card} for each in record.references
+            {**vars(each), "on_card": each.key == record.cover_reference}
+            for each in record.references
         ],
     }
 
 
 class PaintingSerializer:
-    def __init__(self, secret: bytes) -> None:
-        self._secret = secret
+    def __init__(self, secret: bytes, key_id: str = "") -> None:
+        """Admins' URLs are tied to the access key `key_id`."""
+        self._secret, self._key_id = secret, key_id
 
     def signature(self, key: str, size: Size, by: str = "", until: int = 0) -> str:
         # Keyed BLAKE2 is a MAC in one step, several times quicker than HMAC.
@@ -43,29 +44,27 @@ class PaintingSerializer:
         card["thumbnail_url"] = key and self._public_url(key, "thumbnail")
         return card
 
-    def admin(self, record: Record, caller: Caller) -> dict[str, Any]:
+    def admin(self, record: Record) -> dict[str, Any]:
         return describe_record(record) | {
-            "picture_url": self._admin_url(record.card, "card", caller),
-            "thumbnail_url": self._admin_url(record.card, "thumbnail", caller),
-            "references": [self.reference(each, record, caller) for each in record.references],
+            "picture_url": self._admin_url(record.cover_reference, "card"),
+            "thumbnail_url": self._admin_url(record.cover_reference, "thumbnail"),
+            "references": [self.reference(each, record) for each in record.references],
         }
 
-    def reference(
-        self, reference: ReferenceRecord, owner: Record, caller: Caller
-    ) -> dict[str, Any]:
+    def reference(self, reference: ReferenceRecord, owner: Record) -> dict[str, Any]:
         return {
             **vars(reference),
-            "on_card": reference.key == owner.card,
-            "image_url": self._admin_url(reference.key, "master", caller),
-            "thumbnail_url": self._admin_url(reference.key, "thumbnail", caller),
+            "on_card": reference.key == owner.cover_reference,
+            "image_url": self._admin_url(reference.key, "master"),
+            "thumbnail_url": self._admin_url(reference.key, "thumbnail"),
         }
 
     def _public_url(self, key: str, size: Size) -> str:
         """Works for as long as the picture is on the card of a painting on view."""
         return f"/pictures/{key}?size={size}&signature={self.signature(key, size)}"
 
-    def _admin_url(self, key: str, size: Size, caller: Caller) -> str:
+    def _admin_url(self, key: str, size: Size) -> str:
         """Works until tomorrow ends or the key is revoked. Stable all day, for caching."""
-        by, until = caller.key_id, (int(time.time()) // _DAY + 2) * _DAY
+        by, until = self._key_id, (int(time.time()) // _DAY + 2) * _DAY
         signature = self.signature(key, size, by, until)
         return f"/pictures/{key}?size={size}&by={by}&until={until}&signature={signature}"

@@ -9,7 +9,6 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from artglance.errors import UnknownRoomError
 from artglance.formats.atomic import write_atomically
 from artglance.formats.bundle import Bundle
 from artglance.formats.delta import Delta
@@ -30,14 +29,6 @@ class UnknownCursorError(ServerError):
             "The bundle is from another catalogue, or from before a restore or a re-index, "
             "so no delta leads from it."
         )
-
-
-def check_rooms(snapshot: Snapshot, rooms: Sequence[str]) -> None:
-    known = snapshot.collection.rooms
-    for room in rooms:
-        if room not in known:
-            names = ", ".join(sorted(known)[:20]) or "none"
-            raise UnknownRoomError(f"No painting hangs in room {room[:200]!r}. Rooms: {names}.")
 
 
 def make_bundle(store: Store, snapshot: Snapshot, rooms: tuple[str, ...]) -> Bundle:

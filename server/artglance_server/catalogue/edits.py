@@ -13,16 +13,11 @@ from artglance.errors import ImageError
 from artglance.imaging.decode import decode_image
 from artglance.imaging.photo import Photo
 from artglance_server import limits
-from artglance_server.catalogue.ingest import (
-    PreparedReference,
-    fingerprint_of,
-    prepare_pixels,
-    straighten,
-)
+from artglance_server.catalogue.ingest import fingerprint_of, prepare_pixels, straighten
+from artglance_server.catalogue.lookalikes import find_lookalikes
 from artglance_server.fields import check_fields, check_id
-from artglance_server.quality import find_lookalikes
 from artglance_server.store import Record, Store, Writer
-from artglance_server.store.records import BLANK
+from artglance_server.store.records import BLANK, PreparedReference
 
 Corners = Sequence[tuple[float, float]]
 

@@ -1,7 +1,6 @@
 """Turning an image into a reference. Pure and picklable, so that any process can do it."""
 
 import hashlib
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -14,30 +13,12 @@ from artglance.formats.bundle import make_thumbnail
 from artglance.imaging.decode import MIN_SIDE, decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.resize import fit
-from artglance.methods import Method, get_method
+from artglance.methods import get_method
 from artglance_server import limits
 from artglance_server.errors import InvalidError
+from artglance_server.store.records import PreparedReference, feature_kind
 
 MASTER_QUALITY = 90  # features extracted again from the master match as well as the first did
-
-
-@dataclass(frozen=True)
-class PreparedReference:
-    master: bytes
-    thumbnail: bytes
-    features: bytes
-    kind: str
-    width: int
-    height: int
-    fingerprint: str
-    """Identifies the source, so that an import can tell whether it has changed."""
-    origin: str
-    """Its file name or URL, for curators."""
-
-
-def feature_kind(method: Method) -> str:
-    """Features of different kinds cannot be compared."""
-    return f"{method.name}/{method.version}"
 
 
 def prepare_reference(

@@ -1,14 +1,56 @@
-"""The `artglance` command: every module in commands/ adds its own."""
+"""The `artglance` command: its subcommands, and how it reports errors."""
 
 import io
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
 
 from artglance.errors import ArtglanceError
+from artglance_server.cli.commands import (
+    bundle,
+    check,
+    demo,
+    evaluate,
+    export,
+    import_,
+    keys,
+    lab,
+    paintings,
+    recognize,
+    search,
+    serve,
+    upkeep,
+)
 from artglance_server.cli.output import complain
-from artglance_server.discovery import modules_in
+
+Commands = dict[str, Callable[..., None]]
+
+COMMANDS: Commands = {
+    "demo": demo.demo,
+    "import": import_.import_,
+    "serve": serve.serve,
+    "recognize": recognize.recognize,
+    "add": paintings.add,
+    "remove": paintings.remove,
+    "list": paintings.list_,
+    "search": search.search,
+    "check": check.check,
+    "evaluate": evaluate.evaluate,
+    "bundle": bundle.bundle,
+    "export": export.export,
+    "backup": upkeep.backup,
+    "restore": upkeep.restore,
+    "reindex": upkeep.reindex,
+}
+KEY_COMMANDS: Commands = {"create": keys.create, "list": keys.list_, "revoke": keys.revoke}
+LAB_COMMANDS: Commands = {
+    "compare": lab.compare,
+    "evolve": lab.evolve,
+    "categorize": lab.categorize,
+}
+LAB_HELP = "Compare methods, evolve one, suggest categories."
 
 
 def _show_version(asked: bool) -> None:
@@ -27,17 +69,25 @@ def _options(
     """Point a camera at a painting and learn at once which one it is."""
 
 
+def _group(commands: Commands, **options: Any) -> typer.Typer:
+    group = typer.Typer(no_args_is_help=True, **options)
+    for name, command in commands.items():
+        group.command(name)(command)
+    return group
+
+
 def build() -> typer.Typer:
-    app = typer.Typer(
+    app = _group(
+        COMMANDS,
         callback=_options,
-        no_args_is_help=True,
+        epilog=f"\b\nResearch, which a museum never needs:\n  lab        {LAB_HELP}",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in modules_in("artglance_server.cli.commands"):
-        module.register(app)
+    app.add_typer(_group(KEY_COMMANDS, help="Make, list and revoke access keys."), name="keys")
+    app.add_typer(_group(LAB_COMMANDS, help=LAB_HELP), name="lab", hidden=True)  # see the epilog
     return app
 
 

@@ -1,10 +1,11 @@
 """What commands print."""
 
-import re
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 from rich.console import Console
+
+from artglance.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -12,11 +13,6 @@ if TYPE_CHECKING:
 
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 """For messages. Results go to standard output."""
-
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
 def complain(message: str) -> None:

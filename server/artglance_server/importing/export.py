@@ -41,7 +41,9 @@ def export(store: Store, folder: Path, advance: Callable[[int], None]) -> int:
 
 def _export_painting(store: Store, record: Record, folder: Path) -> list[dict[str, str]]:
     """One row for each reference, the card's first. Only that one carries the fields."""
-    keys = sorted((each.key for each in record.references), key=lambda key: key != record.card)
+    keys = sorted(
+        (each.key for each in record.references), key=lambda key: key != record.cover_reference
+    )
     try:
         masters = {f"{IMAGES}/{key}.jpg": store.master(key) for key in keys}
     except NotFoundError:  # a curator has just changed it

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from artglance.painting import TRANSLATABLE
-from artglance_server.catalogue.ingest import PreparedReference
 from artglance_server.errors import ConflictError, InvalidError, NewerDataError
 from artglance_server.fields import check_fields
 from artglance_server.importing.listing import Item, Values, blank, flatten, nest
 from artglance_server.limits import REFERENCES
 from artglance_server.store import Record, Writer
+from artglance_server.store.records import PreparedReference
 
 STATE_VERSION = 1
 

@@ -58,4 +58,4 @@ class Field:
 
 def card_pictures(store: Store, records: Sequence[Record]) -> list[Image]:
     """Each painting's thumbnail, in grey."""
-    return [to_grey(decode_image(store.thumbnail(r.card))) for r in records]
+    return [to_grey(decode_image(store.thumbnail(r.cover_reference))) for r in records]

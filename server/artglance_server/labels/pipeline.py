@@ -2,60 +2,66 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from time import perf_counter
+from typing import Any
 
 import cv2
 import numpy as np
 
-from artglance.collection import Collection
 from artglance.imaging.photo import Photo
 from artglance.options import Find
 from artglance.recognizer import Recognizer
 from artglance.results import Match, Result
 from artglance_server.labels import fusion
-from artglance_server.labels.fusion import Naming, Tie, same_place
+from artglance_server.labels.fusion import LabelCandidates, Tie, same_place
 from artglance_server.labels.lookup import name_paintings
-from artglance_server.labels.parse import Wording
-from artglance_server.ocr.lines import Label, Outline, group_labels
+from artglance_server.labels.parse import LabelText
+from artglance_server.ocr.lines import Outline, group_labels
 from artglance_server.ocr.pipeline import read_text
 from artglance_server.search.index import WordIndex, admitting
 
 _READING_SIDE = 4096  # small print is lost below a phone's full size
-_LOOKING_SIDE = 1280
-_MAX_LOOKS = 4
+_SEARCH_SIDE = 1280
+_MAX_SEARCHES = 4
 
 
-def with_labels(
+def read_label(
     result: Result,
     photo: Photo,
-    collection: Collection,
+    recognizer: Recognizer,
     find: Find,
     rooms: Sequence[str],
     index: WordIndex,
-) -> tuple[Result, list[Label]]:
+) -> tuple[Result, list[dict[str, Any]]]:
+    """`result` in the light of the photo's labels, and the lines that were read."""
+    start, paintings = perf_counter(), recognizer.collection.paintings
     image = photo.rgb(_READING_SIDE)
     labels = group_labels([line.scaled(photo.width / image.shape[1]) for line in read_text(image)])
     admits = admitting(rooms, on_view=True)
-    namings = []
+    candidates = []
     for label in labels:
-        wording = Wording([line.text for line in label.lines])
-        namings.append(Naming(label, name_paintings(wording, index, admits, collection.paintings)))
+        text = LabelText([line.text for line in label.lines])
+        candidates.append(LabelCandidates(label, name_paintings(text, index, admits, paintings)))
 
     undecided = fusion.ties_in(result) and (find == "all" or not result.matches)
-    if undecided and any(naming.scores for naming in namings):
-        in_view, ties = _look_around(result, photo, Recognizer(collection), rooms)
-        result = fusion.settle(result, ties, namings, in_view, photo, find)
-    return fusion.suggest(result, namings, collection.paintings), labels
+    if undecided and any(each.scores for each in candidates):
+        in_view, ties = _find_neighbours(result, photo, recognizer, rooms)
+        result = fusion.settle(result, ties, candidates, in_view, photo, find)
+    result = fusion.suggest(result, candidates, paintings)
+    timings = {**result.timings_ms, "text": round(1000 * (perf_counter() - start), 2)}
+    lines = [line.to_dict() for label in labels for line in label.lines]
+    return replace(result, timings_ms=timings), lines
 
 
-def _look_around(
+def _find_neighbours(
     result: Result, photo: Photo, recognizer: Recognizer, rooms: Sequence[str]
 ) -> tuple[list[Outline], list[Tie]]:
     """Everything that hangs in view and may own a label, and all the ties among it.
 
     A result has each painting once, but look-alikes often hang side by side. So whatever has been
-    found is painted over before the next look.
+    found is painted over before the next search.
     """
-    image = photo.rgb(_LOOKING_SIDE).copy()
+    image = photo.rgb(_SEARCH_SIDE).copy()
     scale = photo.width / image.shape[1]
     wall = np.median(image[::8, ::8], axis=(0, 1)).tolist()
     outlines, ties = _occupied(result), fusion.ties_in(result)
@@ -63,7 +69,7 @@ def _look_around(
     def is_new(outline: Outline) -> bool:
         return not any(same_place(outline * scale, other) for other in outlines)
 
-    for _ in range(_MAX_LOOKS):
+    for _ in range(_MAX_SEARCHES):
         for outline in outlines:
             cv2.fillConvexPoly(image, (outline / scale).round().astype(np.int32), wall)
         more = recognizer.recognize(image, "all", rooms)

@@ -7,8 +7,8 @@ from functools import partial
 from artglance.collection import Collection
 from artglance.errors import ImageError
 from artglance.imaging.decode import decode_image
+from artglance_server.catalogue.lookalikes import lookalike_references
 from artglance_server.errors import NotFoundError
-from artglance_server.quality.lookalikes import lookalike_references
 from artglance_server.quality.rating import Rating, rate
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.runtime.process_pool import cores, start_pool

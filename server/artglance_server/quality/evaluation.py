@@ -14,6 +14,7 @@ from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.photo import Photo
 from artglance.imaging.resize import fit
 from artglance.options import Find
+from artglance.recognizer import Recognizer
 from artglance_server.errors import NotFoundError
 from artglance_server.quality.ground_truth import Labelled
 from artglance_server.quality.rating import BEST
@@ -89,7 +90,9 @@ def evaluate(
         advance()
         try:
             start = time.perf_counter()
-            answer = recognize(collection, Photo(label.path), find, ())
+            answer = recognize(
+                Recognizer(collection, store.settings.matching), Photo(label.path), find, ()
+            )
         except ImageError as error:
             score.unreadable.append(f"{label.path}: {error}")
             continue
@@ -136,7 +139,7 @@ def _figure(store: Store, role: str, painting_id: str) -> str:
                     f"{each.origin} is rated {each.rating}/{BEST}. {' '.join(each.reasons)}"
                 )
         caption = "<br>".join(escape(line) for line in lines if line)
-        picture = _image(store.thumbnail(record.card), record.id)
+        picture = _image(store.thumbnail(record.cover_reference), record.id)
         return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
     return ""
 

@@ -156,19 +156,19 @@ def _vocabulary_differs(snapshot: Snapshot) -> bool:
 
 def load_collection(store: Store) -> Collection:
     """The current collection at its best, for a command. Leaves the cache ready for `serve`."""
-    index = LiveCollection(store, share=False)
-    index.maintain()
-    return index.snapshot.collection
+    live = LiveCollection(store, share=False)
+    live.maintain()
+    return live.snapshot.collection
 
 
 def ready_cache(store: Store) -> None:
     """As `load_collection`, but quick when nothing has changed since it was last called."""
     folder = store.settings.data / "cache"
-    note = folder / "ready"
+    marker = folder / "ready"
     with suppress(OSError):
-        if note.read_bytes() == f"{store.head().cursor} {_stamp_of(folder)}".encode():
+        if marker.read_bytes() == f"{store.head().cursor} {_stamp_of(folder)}".encode():
             return
-    index = LiveCollection(store, share=False)
-    index.maintain()
+    live = LiveCollection(store, share=False)
+    live.maintain()
     with suppress(OSError):
-        note.write_text(f"{index.snapshot.head.cursor} {_stamp_of(folder)}")
+        marker.write_text(f"{live.snapshot.head.cursor} {_stamp_of(folder)}")

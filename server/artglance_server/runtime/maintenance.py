@@ -1,7 +1,7 @@
-"""The keeper: a low-priority process beside the workers that does all slow upkeep.
+"""The maintenance process, which does all slow work beside the workers, at low priority.
 
-It trains, compacts and saves the index, and does the chores. A thread could not: it would hold
-the interpreter lock while visitors wait.
+It trains, compacts and saves the index, and runs the background jobs. A thread could not: it
+would hold the interpreter lock while visitors wait.
 """
 
 import logging
@@ -12,11 +12,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 
 from artglance.errors import ArtglanceError
 from artglance_server import logs
-from artglance_server.discovery import modules_in
+from artglance_server.runtime.jobs import JOBS
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.runtime.processes import single_threaded
 from artglance_server.settings import Settings, load_settings
@@ -26,8 +25,8 @@ log = logging.getLogger("artglance_server.runtime.maintenance")
 
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 30  # after a failure, and how often to look for work that raised no revision
-QUIET_SECONDS = 2  # without a photo, before chores run at full speed
-BUSY_SHARE = 0.03  # of the time, for chores while photos arrive
+QUIET_SECONDS = 2  # without a photo, before jobs run at full speed
+BUSY_SHARE = 0.03  # of the time, for jobs while photos arrive
 LEASE_SECONDS = 60
 
 
@@ -36,14 +35,13 @@ def busy_file(settings: Settings) -> Path:
     return settings.data / "busy"
 
 
-class Keeper:
+class Maintenance:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._index = LiveCollection(store, share=False)
-        maintain = partial(self._index.maintain, take_turns=True)
+        self._live = LiveCollection(store, share=False)
+        maintain = partial(self._live.maintain, take_turns=True)
         self._upkeep: dict[str, Callable[[], bool]] = {"reindex": self._reindex, "index": maintain}
-        modules = modules_in("artglance_server.chores") if store.settings.chores else []
-        self._chores = {module.__name__: partial(self._chore, module) for module in modules}
+        self._jobs = list(JOBS) if store.settings.chores else []
         self._idle: dict[str, tuple[str | None, float]] = {}
         self._rest_until = 0.0
 
@@ -56,19 +54,16 @@ class Keeper:
         try:
             token = self._store.head().token
         except ArtglanceError:
-            return False  # the workers report a database that is away
+            return False  # the workers report a database that is unavailable
         worked = [self._attempt(name, work, token) for name, work in self._upkeep.items()]
-        for name, work in self._chores.items():
-            start = time.monotonic()
-            if start >= self._rest_until or not self._photos_arriving():
-                worked.append(self._attempt(name, work, token))
-                self._rest_until = start + (time.monotonic() - start) / BUSY_SHARE
-                self._chores[name] = self._chores.pop(name)  # the others go first next time
-                break
-        return any(worked) or (self._chores_waiting(token) and not self._photos_arriving())
-
-    def _chores_waiting(self, token: str) -> bool:
-        return any(self._due(name, token) for name in self._chores)
+        start = time.monotonic()
+        if self._jobs and (start >= self._rest_until or not self._photos_arriving()):
+            name = self._jobs.pop(0)
+            self._jobs.append(name)  # they take turns
+            worked.append(self._attempt(name, partial(self._run_job, name), token))
+            self._rest_until = start + (time.monotonic() - start) / BUSY_SHARE
+        jobs_due = any(self._due(name, token) for name in self._jobs)
+        return any(worked) or (jobs_due and not self._photos_arriving())
 
     def _due(self, name: str, token: str) -> bool:
         """Work that found nothing to do waits for a change; work that failed, for a while."""
@@ -99,9 +94,9 @@ class Keeper:
             reindex.extract(self._store, method, keys)
         return bool(keys)
 
-    def _chore(self, module: ModuleType) -> bool:
-        with self._store.leases.held(module.__name__, LEASE_SECONDS) as held:
-            return held and bool(module.step(self._store, self._index.catch_up().collection))
+    def _run_job(self, name: str) -> bool:
+        with self._store.leases.held(name, LEASE_SECONDS) as held:
+            return held and JOBS[name](self._store, self._live.catch_up().collection)
 
     def _photos_arriving(self) -> bool:
         try:
@@ -123,7 +118,7 @@ def main() -> None:
     single_threaded()
     try:
         with Store.open(settings) as store:
-            Keeper(store).run()
+            Maintenance(store).run()
     except ArtglanceError as error:
         log.warning("Background work will start later: %s", error)
 

@@ -35,7 +35,7 @@ class Metrics:
         for outcome in ("match", "no_match"):
             self.photos.labels(outcome)
 
-    def note_photo(self, matched: bool, timings_ms: Mapping[str, float]) -> None:
+    def observe_photo(self, matched: bool, timings_ms: Mapping[str, float]) -> None:
         self.photos.labels("match" if matched else "no_match").inc()
         for stage, milliseconds in timings_ms.items():
             self.stages.labels(stage).observe(milliseconds / 1000)

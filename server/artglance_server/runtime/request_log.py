@@ -1,4 +1,4 @@
-"""Logs, metrics and daily counts. A request leaves a note, and a thread acts on them in batches."""
+"""Logs, metrics and daily counts. Requests leave records, which a thread handles in batches."""
 
 import datetime
 import logging
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     timings_ms: Mapping[str, float]
 
 
-class Note(NamedTuple):
+class RequestRecord(NamedTuple):
     time: float
     method: str
     route: str
@@ -38,18 +38,18 @@ class Note(NamedTuple):
 class RequestLog:
     def __init__(self, metrics: Metrics, counts: Counts) -> None:
         self._metrics, self._counts = metrics, counts
-        self.notes: deque[Note] = deque(maxlen=100_000)  # in case nothing reads the log
+        self.records: deque[RequestRecord] = deque(maxlen=100_000)  # in case nothing reads the log
         self._matches: Counter[tuple[datetime.date, str]] = Counter()
         self._misses: Counter[tuple[datetime.date, str]] = Counter()
         self._lock, self._saving = threading.Lock(), threading.Lock()
 
     def catch_up(self) -> None:
         with self._lock:
-            for _ in range(len(self.notes)):
-                note = self.notes.popleft()
-                self._note_request(note)
-                if note.outcome:
-                    self._note_photo(note.time, note.outcome)
+            for _ in range(len(self.records)):
+                record = self.records.popleft()
+                self._log_request(record)
+                if record.outcome:
+                    self._count_photo(record.time, record.outcome)
 
     def save_counts(self) -> None:
         """Add to the stored counts. If that fails they are kept for the next time."""
@@ -63,19 +63,19 @@ class RequestLog:
                 self._matches -= matches
                 self._misses -= misses
 
-    def _note_request(self, note: Note) -> None:
-        method = note.method if note.method in _METHODS else "OTHER"
-        self._metrics.requests.labels(method, note.route, note.status).observe(note.seconds)
+    def _log_request(self, record: RequestRecord) -> None:
+        method = record.method if record.method in _METHODS else "OTHER"
+        self._metrics.requests.labels(method, record.route, record.status).observe(record.seconds)
         # The route's pattern, not the URL or address: those could hold a key or identify a visitor.
-        fields = {"method": method, "route": note.route, "status": note.status}
-        fields |= {"ms": round(note.seconds * 1000, 1), "caller": note.caller}
-        if note.status < 400 and method in ("PATCH", "DELETE"):
-            fields["target"] = note.path
-        level = logging.DEBUG if note.route == "/health" else logging.INFO
-        log.log(level, "request", extra={"fields": fields, "happened": note.time})
+        fields = {"method": method, "route": record.route, "status": record.status}
+        fields |= {"ms": round(record.seconds * 1000, 1), "caller": record.caller}
+        if record.status < 400 and method in ("PATCH", "DELETE"):
+            fields["target"] = record.path
+        level = logging.DEBUG if record.route == "/health" else logging.INFO
+        log.log(level, "request", extra={"fields": fields, "happened": record.time})
 
-    def _note_photo(self, moment: float, outcome: Outcome) -> None:
-        self._metrics.note_photo(bool(outcome.painting_ids), outcome.timings_ms)
+    def _count_photo(self, moment: float, outcome: Outcome) -> None:
+        self._metrics.observe_photo(bool(outcome.painting_ids), outcome.timings_ms)
         if outcome.counted:
             day = datetime.date.fromtimestamp(moment)
             if outcome.painting_ids:

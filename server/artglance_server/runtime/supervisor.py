@@ -1,4 +1,4 @@
-"""Starting the service: the store is made ready, then the workers and the keeper start."""
+"""Starting and watching the workers and the maintenance process."""
 
 import os
 import signal
@@ -14,36 +14,36 @@ from typing import Any
 import uvicorn
 
 from artglance_server import logs
-from artglance_server.cli.opening import open_store
 from artglance_server.errors import InvalidError
 from artglance_server.settings import ENV_PREFIX, Settings, load_settings
 
-KEEPER_DELAY_SECONDS = 1.5  # the workers start first
-KEEPER_RESTART_SECONDS = 10
-KEEPER_NICENESS = 15
+MAINTENANCE_DELAY_SECONDS = 1.5  # the workers start first
+MAINTENANCE_RESTART_SECONDS = 10
+MAINTENANCE_NICENESS = 15
 DRAIN_SECONDS = 25  # for requests in flight at SIGTERM
 
 
-def launch(options: dict[str, Any], method: str | None) -> None:
+def configure(options: dict[str, Any]) -> Settings:
+    """Check the settings, and hand them to the processes that `run` will start."""
     settings = load_settings(**options)
-    for name, value in options.items():  # the other processes read their settings from here
+    for name, value in options.items():
         if value is not None:
             text = ",".join(value) if isinstance(value, list) else str(value)
             os.environ[f"{ENV_PREFIX}{name.upper()}"] = text
     _check_address(settings)
-    with open_store(settings.data, method, create=True) as store:
-        with store.write() as writer:  # stored, so that bundles follow it
-            writer.set_public_fields(settings.public_fields)
-        _greet(settings, None if settings.admin_key else store.keys.create_first_admin())
+    return settings
 
+
+def run(settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C."""
     logs.configure(settings.log_level)
-    # Uvicorn raises the signal again once it has drained. Leave by the front door.
+    # Uvicorn raises the signal again once it has drained. Exit normally, so that we clean up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
         if settings.workers > 1:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="artglance-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        threading.Thread(target=_run_keeper, daemon=True).start()
+        threading.Thread(target=_run_maintenance, daemon=True).start()
         uvicorn.run(
             "artglance_server.api.app:create_app",
             factory=True,
@@ -74,29 +74,13 @@ def _check_address(settings: Settings) -> None:
         ) from None
 
 
-def _greet(settings: Settings, new_key: str | None) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    url = f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
-    lines = [f"Artglance is starting at {url} (admin page: /admin, API: /docs)"]
-    if new_key:
-        lines += [
-            "",
-            f"Your admin key, shown only this once: {new_key}",
-            f"Sign in:  {url}/admin#key={new_key}",
-            "Or try:",
-            f"  curl -H 'Authorization: Bearer {new_key}' {url}/paintings",
-            "",
-        ]
-    print("\n".join(lines), flush=True)
-
-
-def _run_keeper() -> None:
-    time.sleep(KEEPER_DELAY_SECONDS)
+def _run_maintenance() -> None:
+    time.sleep(MAINTENANCE_DELAY_SECONDS)
     while True:
         # It ends when its input closes, which is when this process does. Ctrl-C is for us.
         command = [sys.executable, "-P", "-m", "artglance_server.runtime.maintenance"]
-        keeper = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
         if hasattr(os, "setpriority"):
-            os.setpriority(os.PRIO_PROCESS, keeper.pid, max(KEEPER_NICENESS, os.nice(0)))
-        keeper.wait()
-        time.sleep(KEEPER_RESTART_SECONDS)
+            os.setpriority(os.PRIO_PROCESS, process.pid, max(MAINTENANCE_NICENESS, os.nice(0)))
+        process.wait()
+        time.sleep(MAINTENANCE_RESTART_SECONDS)

@@ -1,7 +1,8 @@
 """The catalogue store: the only truth. Indexes and bundles are made from it."""
 
 from artglance_server.store.changes import Changes
-from artglance_server.store.records import Filter, Head, Record, ReferenceRecord
+from artglance_server.store.listing import Filter
+from artglance_server.store.records import Head, Record, ReferenceRecord
 from artglance_server.store.store import Store
 from artglance_server.store.writer import Writer
 

@@ -1,6 +1,5 @@
 """Backups: a zip file that holds the catalogue as one SQLite database, wherever it came from."""
 
-import os
 import tempfile
 import zipfile
 import zlib
@@ -10,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from artglance.errors import FormatError
+from artglance.formats.atomic import replace_durably
 from artglance_server.errors import ConflictError
 from artglance_server.store import schema
 from artglance_server.store.database import SQLITE_FILE, Database, sqlite_engine, translate_errors
@@ -54,12 +54,9 @@ def back_up(store: Store, path: Path) -> int:
                     _copy(table, source, target)
                 count = _count(target)
         packed.touch(0o600)  # it holds private fields
-        with packed.open("wb") as file:
-            with zipfile.ZipFile(file, "w") as archive:  # for its checksum; JPEG does not shrink
-                archive.write(copy, SQLITE_FILE)
-            file.flush()
-            os.fsync(file.fileno())
-        packed.replace(path)
+        with zipfile.ZipFile(packed, "w") as archive:  # for its checksum; JPEG does not shrink
+            archive.write(copy, SQLITE_FILE)
+        replace_durably(packed, path)
     return count
 
 

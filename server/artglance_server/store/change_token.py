@@ -17,7 +17,7 @@ class ChangeToken:
         self._connection: Any = None
         self.token = self.keys_token = ""
 
-    def take(self) -> None:
+    def read(self) -> None:
         """Bring `token` and `keys_token` up to date."""
         with self._lock:
             for attempt in ("on the old connection", "on a new one"):

@@ -10,8 +10,9 @@ from sqlalchemy import Connection, case, null, select
 from artglance.collection import Entry
 from artglance.reference import Reference
 from artglance_server.fields import PaintingFields
-from artglance_server.store.records import Head, cursor_of, public_view, read_head, read_records
+from artglance_server.store.records import Head, cursor_of, read_head, read_records
 from artglance_server.store.schema import features, paintings, references, revisions, withdrawals
+from artglance_server.store.visibility import public_view
 
 
 @dataclass(frozen=True)

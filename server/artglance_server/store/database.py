@@ -96,8 +96,8 @@ class Database:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"
-        self.away = False
-        """Set by whoever is watching for its return, so that no caller waits for it."""
+        self.unavailable = False
+        """While set, calls fail at once. The worker clears it when the database answers again."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Database":
@@ -110,7 +110,7 @@ class Database:
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
-        if self.away:
+        if self.unavailable:
             raise UnavailableError(
                 "The database cannot be reached. Recognition goes on. Try again when it is back."
             )

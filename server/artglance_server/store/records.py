@@ -1,24 +1,40 @@
 """What the store hands back, and the queries that read it."""
 
-import datetime
-import unicodedata
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, select
 
-from artglance.methods import get_method
-from artglance.painting import Painting
-from artglance_server.catalogue.ingest import feature_kind
+from artglance.methods import Method, get_method
+from artglance.text import normal_name
 from artglance_server.errors import NotFoundError
-from artglance_server.fields import PaintingFields, check_fields, fold
+from artglance_server.fields import PaintingFields, check_fields
 from artglance_server.store.database import in_chunks
-from artglance_server.store.schema import lookalikes, match_counts, paintings, references, state
+from artglance_server.store.schema import lookalikes, paintings, references, state
 
-Sort = Literal["id", "title", "artist", "room", "changed"]
+
+@dataclass(frozen=True)
+class PreparedReference:
+    """An image as it is stored, with its features."""
+
+    master: bytes
+    thumbnail: bytes
+    features: bytes
+    kind: str
+    width: int
+    height: int
+    fingerprint: str
+    """Identifies the source, so that an import can tell whether it has changed."""
+    origin: str
+    """Its file name or URL, for curators."""
+
+
+def feature_kind(method: Method) -> str:
+    """Features of different kinds cannot be compared."""
+    return f"{method.name}/{method.version}"
 
 
 @dataclass(frozen=True)
@@ -81,40 +97,14 @@ class Record:
     id: str
     fields: PaintingFields
     references: list[ReferenceRecord]
-    card: str
+    cover_reference: str
+    """The key of the reference that visitors see."""
     revision: int
-
-
-def public_view(record: Record, public_fields: Collection[str]) -> Painting | None:
-    """The only way from the catalogue to kiosks, suggestions and bundles."""
-    fields = record.fields
-    if fields.hidden:
-        return None
-    return Painting(
-        id=record.id,
-        title=fields.title,
-        artist=fields.artist,
-        date=fields.date,
-        medium=fields.medium,
-        room=fields.room,
-        description=fields.description,
-        link=fields.link,
-        credit=fields.credit,
-        rights=fields.rights,
-        show_from=fields.show_from.isoformat() if fields.show_from else None,
-        show_until=fields.show_until.isoformat() if fields.show_until else None,
-        extra={
-            name: text for name, text in fields.extra.items() if name.casefold() in public_fields
-        },
-        translations=fields.translations,
-        picture=None if fields.picture_forbidden else record.card,
-    )
 
 
 def lookup_form(text: str) -> str:
     """An id or key as it would be stored. What cannot be stored becomes something not found."""
-    text = unicodedata.normalize("NFC", text.strip())
-    return text.encode(errors="replace").decode().replace("\0", "\x01")
+    return normal_name(text).replace("\0", "\x01")
 
 
 def no_painting(painting_id: str) -> NotFoundError:
@@ -169,62 +159,3 @@ _FIELD_COLUMNS = {
 def _fields(row: Row[Any]) -> PaintingFields:
     # Checked when it was written. A later, stricter rule must not make it unreadable.
     return BLANK.model_copy(update={name: row[at] for name, at in _FIELD_COLUMNS.items()})
-
-
-def on_view(day: datetime.date) -> ColumnElement[bool]:
-    column = paintings.c
-    return (
-        ~column.hidden
-        & or_(column.show_from.is_(None), column.show_from <= day)
-        & or_(column.show_until.is_(None), column.show_until >= day)
-    )
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Which paintings to list. Each default lets all through."""
-
-    words: str = ""
-    ids: Sequence[str] = ()
-    rooms: Sequence[str] = ()
-    hidden: bool | None = None
-    on_view: datetime.date | None = None
-    max_rating: int | None = None
-    has_lookalikes: bool | None = None
-    unmatched_since: datetime.date | None = None
-    sort: Sort = "id"
-
-    def conditions(self) -> list[ColumnElement[bool]]:
-        column = paintings.c
-        words = fold(lookup_form(self.words)).split()
-        where = [column.folded.contains(word, autoescape=True) for word in words]
-        if self.ids:
-            where.append(column.id.in_([lookup_form(each) for each in self.ids]))
-        if self.rooms:
-            where.append(column.room.in_([lookup_form(room) for room in self.rooms]))
-        if self.hidden is not None:
-            where.append(column.hidden == self.hidden)
-        if self.on_view:
-            where.append(on_view(self.on_view))
-        if self.max_rating is not None:
-            weak = select(references.c.painting_id).group_by(references.c.painting_id)
-            where.append(
-                column.id.in_(weak.having(func.max(references.c.rating) <= self.max_rating))
-            )
-        if self.has_lookalikes is not None:
-            warned = column.id.in_(select(references.c.painting_id).join(lookalikes))
-            where.append(warned if self.has_lookalikes else ~warned)
-        if self.unmatched_since:
-            recent = match_counts.c.day >= self.unmatched_since
-            where.append(column.id.not_in(select(match_counts.c.painting_id).where(recent)))
-        return where
-
-
-def read_page(
-    connection: Connection, chosen: Filter, offset: int, limit: int | None
-) -> tuple[list[Record], int]:
-    where, column = chosen.conditions(), paintings.c
-    order = column.revision.desc() if chosen.sort == "changed" else func.lower(column[chosen.sort])
-    ids = select(column.id).where(*where).order_by(order, column.id).offset(offset).limit(limit)
-    total = connection.execute(select(func.count()).select_from(paintings).where(*where))
-    return read_records(connection, connection.scalars(ids).all()), total.scalar_one()

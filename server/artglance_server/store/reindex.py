@@ -8,8 +8,8 @@ from sqlalchemy import Connection, delete, exists, func, insert, select, update
 from artglance.imaging.decode import decode_image
 from artglance.methods import Method
 from artglance_server import limits
-from artglance_server.catalogue.ingest import feature_kind
 from artglance_server.errors import NewerDataError, NotFoundError
+from artglance_server.store.records import feature_kind
 from artglance_server.store.schema import features, references, state, vocabularies
 from artglance_server.store.store import Store
 

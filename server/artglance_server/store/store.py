@@ -25,21 +25,20 @@ from artglance_server.store.database import Database, in_chunks, translate_error
 from artglance_server.store.devices import Devices
 from artglance_server.store.keys import Keys
 from artglance_server.store.leases import Leases
+from artglance_server.store.listing import Filter, read_page
 from artglance_server.store.records import (
-    Filter,
     Head,
     Record,
     ReferenceRecord,
     lookup_form,
     no_painting,
     no_reference,
-    public_view,
     read_head,
-    read_page,
     read_records,
     read_references,
 )
 from artglance_server.store.schema import paintings, pictures, references, state
+from artglance_server.store.visibility import public_view
 from artglance_server.store.writer import Writer, new_token
 
 

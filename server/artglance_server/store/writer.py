@@ -8,12 +8,12 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from artglance.index.vocabulary import Vocabulary
 from artglance_server import limits
-from artglance_server.catalogue.ingest import PreparedReference
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id, fold
 from artglance_server.store import schema
 from artglance_server.store.database import in_chunks
 from artglance_server.store.records import (
+    PreparedReference,
     Record,
     lookup_form,
     no_painting,
@@ -129,7 +129,9 @@ class Writer:
             new_key, record.id, self.connection.execute(old).scalar_one(), prepared
         )
         self._reconsider_lookalikes(record.id)
-        self._set_card(record, new_key if record.card == key else record.card)
+        self._set_cover(
+            record, new_key if record.cover_reference == key else record.cover_reference
+        )
         return new_key
 
     def remove_reference(self, key: str) -> None:
@@ -142,12 +144,14 @@ class Writer:
             )
         self.connection.execute(delete(references).where(references.c.key == key))
         self._reconsider_lookalikes(record.id)
-        self._set_card(record, others[0] if record.card == key else record.card)
+        self._set_cover(
+            record, others[0] if record.cover_reference == key else record.cover_reference
+        )
 
-    def choose_card(self, key: str) -> None:
+    def choose_cover(self, key: str) -> None:
         record = self.owner(key)
-        if record.card != key:
-            self._set_card(record, key)
+        if record.cover_reference != key:
+            self._set_cover(record, key)
 
     def owner(self, key: str) -> Record:
         query = select(references.c.painting_id).where(references.c.key == lookup_form(key))
@@ -212,8 +216,8 @@ class Writer:
         folded = fold(" ".join([painting_id, fields.title, fields.artist, *titles]))
         return dict(fields) | {"folded": folded, "revision": self.revision()}
 
-    def _set_card(self, record: Record, key: str) -> None:
-        placed = {"placed": self.revision()} if key != record.card else {}
+    def _set_cover(self, record: Record, key: str) -> None:
+        placed = {"placed": self.revision()} if key != record.cover_reference else {}
         self.touch(record.id, card=key, **placed)
 
     def _reconsider_lookalikes(self, painting_id: str) -> None:

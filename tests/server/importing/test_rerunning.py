@@ -162,7 +162,7 @@ def test_an_export_imports_back_whole(stocked, tmp_path_factory):
         "translations": {"it": {"title": "Porto", "description": "Città"}},
     }
     keys = stocked.edit("add", "007", awkward, [prepared(4), prepared(5)])
-    stocked.edit("choose_card", keys[1])
+    stocked.edit("choose_cover", keys[1])
     stocked.edit("update", "a", {"title": "Mine"})
     out = stocked.home / "out"
     stocked.run("export", out)

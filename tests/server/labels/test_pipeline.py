@@ -5,6 +5,7 @@ import pytest
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.photo import Photo
 from artglance.imaging.resize import fit
+from artglance.recognizer import Recognizer
 from artglance.simulation.paintings import paint
 from artglance_server import recognition
 from artglance_server.catalogue.ingest import prepare_pixels
@@ -28,11 +29,10 @@ WORKS = {
 def answer(catalogue):
     for painting_id, (picture, title, artist) in WORKS.items():
         catalogue.add(painting_id, prepare_pixels(picture, "default"), title=title, artist=artist)
-    collection = load_collection(catalogue.store)
+    recognizer = Recognizer(load_collection(catalogue.store))
 
     def answer(photo, find="main"):
-        read = catalogue.finder.read_label
-        result = recognition.recognize(collection, Photo(photo), find, (), read).result
+        result = recognition.recognize(recognizer, Photo(photo), find, (), catalogue.finder).result
         suggested = {each.painting.id: each.reason for each in result.suggestions}
         kept = {each: reason for each, reason in suggested.items() if reason != "near_miss"}
         return [match.painting.id for match in result.matches], kept

@@ -7,10 +7,10 @@ import pytest
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.resize import fit
 from artglance.simulation.paintings import paint
-from artglance_server.chores import ratings
 from artglance_server.errors import InvalidError
 from artglance_server.importing.labelled_photos import read_labels
 from artglance_server.quality.rating import rate
+from artglance_server.runtime import jobs
 from artglance_server.runtime.live_collection import load_collection
 from tests.server.samples import photo, picture, prepared, wall
 
@@ -46,7 +46,7 @@ def test_ratings_and_duplicates_come_after_the_import(museum):
     museum.run("import", museum.home / "scans")
     with museum.store() as store:
         collection = load_collection(store)
-        assert [ratings.step(store, collection) for _ in range(2)] == [True, False]
+        assert [jobs.rate_reference(store, collection) for _ in range(2)] == [True, False]
     lines = [json.loads(line) for line in museum.run("check", "--json").splitlines()]
     assert {line["id"]: line["lookalikes"] for line in lines} == {
         "copy": ["original"],

@@ -1,6 +1,6 @@
 import pytest
 
-from artglance_server.search.finder import Finder
+from artglance_server.search.text_search import TextSearch
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.server.samples import prepared
@@ -10,7 +10,7 @@ class Catalogue:
     """A real store, and a finder that follows it."""
 
     def __init__(self, store):
-        self.store, self.finder = store, Finder(store)
+        self.store, self.finder = store, TextSearch(store)
 
     def add(self, painting_id, reference=None, **fields):
         with self.store.write() as writer:

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from artglance_server.search import index
-from artglance_server.search.finder import Finder
 from artglance_server.search.postings import Kind, Segment
+from artglance_server.search.text_search import TextSearch
 from artglance_server.search.tokens import edits_allowed
 from tests.server.samples import prepared
 
@@ -112,12 +112,12 @@ def test_follows_any_changes(fresh, monkeypatch):
             else:
                 writer.update(painting_id, {"title": title, "hidden": rng.random() < 0.3})
         if held and rng.random() < 0.3:
-            fresh.store.set_words(fresh.store.get(min(held)).card, rng.choice(words))
+            fresh.store.set_words(fresh.store.get(min(held)).cover_reference, rng.choice(words))
         word = rng.choice(words)
-        answers = [fresh.finder.search(word, 4), Finder(fresh.store).search(word, 4)]
+        answers = [fresh.finder.search(word, 4), TextSearch(fresh.store).search(word, 4)]
         if rng.random() < 0.3:  # a damaged copy on disk makes the next one start from the store
             (fresh.store.settings.data / "cache/words.arrays").write_bytes(b"ARTGLANC")
-        answers.append(Finder(fresh.store).search(word, 4))
+        answers.append(TextSearch(fresh.store).search(word, 4))
         assert answers[0] == answers[1] == answers[2]
         shown = [r for r in fresh.store.records() if not r.fields.hidden]
         texts = [f"{r.fields.title} {r.references[0].words}" for r in shown]

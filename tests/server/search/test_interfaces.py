@@ -9,8 +9,8 @@ import pytest
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
-from artglance_server.chores import inscriptions
 from artglance_server.ocr import extra
+from artglance_server.runtime import jobs
 from tests.server.samples import picture
 from tests.server.walls import beside, label
 from tests.serving import artglance
@@ -85,7 +85,7 @@ def test_words_in_a_picture_are_found_until_it_goes(catalogue):
     with catalogue.store.write() as writer:
         key = writer.add_reference("poster", prepare_reference(encode_jpeg(poster), "default"))
     assert catalogue.search("moulin") == []
-    assert [inscriptions.step(catalogue.store, None) for _ in range(3)] == [True, True, False]
+    assert [jobs.read_inscription(catalogue.store, None) for _ in range(3)] == [True, True, False]
     assert catalogue.search("mulin rouge") == ["poster"]
     with catalogue.store.write() as writer:
         writer.remove_reference(key)

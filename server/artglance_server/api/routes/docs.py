@@ -38,7 +38,10 @@ def describe_api(routes: list[APIRoute]) -> dict[str, Any]:
             operation["responses"].pop("422", None)
             operation["responses"] |= {
                 "4XX": {"description": "The request is at fault.", "content": content},
-                "5XX": {"description": "Busy, database away or disk full.", "content": content},
+                "5XX": {
+                    "description": "Busy, database unavailable or disk full.",
+                    "content": content,
+                },
             }
             if access is not Access.OPEN:
                 role = max(access, Access.KIOSK).name.lower()

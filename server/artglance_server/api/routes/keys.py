@@ -41,21 +41,21 @@ async def who_am_i(caller: CallerDep) -> Any:
 
 @router.get("/keys", response_model=KeyList)
 @allow(Access.ADMIN)
-def list_keys(service: WorkerDep) -> Any:
+def list_keys(worker: WorkerDep) -> Any:
     """Every stored key, without its secret."""
-    return {"items": [vars(key) for key in service.store.keys.all()]}
+    return {"items": [vars(key) for key in worker.store.keys.all()]}
 
 
 @router.post("/keys", status_code=201, response_model=NewKey)
 @allow(Access.ADMIN)
-def create_key(identity: Identity, service: WorkerDep) -> Any:
+def create_key(identity: Identity, worker: WorkerDep) -> Any:
     """Make a key. `kiosk` may recognize and browse, `edge` may also sync, `admin` may do all."""
-    key, secret = service.store.keys.create(identity.name, identity.role)
+    key, secret = worker.store.keys.create(identity.name, identity.role)
     return {**vars(key), "key": secret}
 
 
 @router.delete("/keys/{id}", status_code=204)
 @allow(Access.ADMIN)
-def revoke_key(id: str, service: WorkerDep) -> None:
+def revoke_key(id: str, worker: WorkerDep) -> None:
     """Revoke a key. The next request that uses it fails, on every worker."""
-    service.store.keys.revoke(id)
+    worker.store.keys.revoke(id)

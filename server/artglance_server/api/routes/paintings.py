@@ -9,10 +9,10 @@ from pydantic import BaseModel, Field
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import (
-    CallerDep,
     Limit,
     Offset,
     Rooms,
+    SerializerDep,
     WorkerDep,
     admin_page,
 )
@@ -21,7 +21,7 @@ from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits
 from artglance_server.fields import PaintingFields, fields_of_form
 from artglance_server.store import Filter
-from artglance_server.store.records import Sort
+from artglance_server.store.listing import Sort
 
 router = APIRouter(tags=["paintings"])
 
@@ -40,8 +40,8 @@ _FORM = {
 @router.get("/paintings", response_model=Page[AdminPainting])
 @allow(Access.ADMIN)
 def list_paintings(
-    service: WorkerDep,
-    caller: CallerDep,
+    worker: WorkerDep,
+    serializer: SerializerDep,
     room: Rooms,
     id: Annotated[list[str], Query(max_length=limits.PAGE_SIZE, default_factory=list)],
     q: Annotated[str, Query(max_length=200, description="Words of the id, title or artist.")] = "",
@@ -56,7 +56,7 @@ def list_paintings(
     chosen = Filter(
         q, id, room, hidden, max_rating=max_rating, has_lookalikes=lookalikes, sort=sort
     )
-    return admin_page(service, caller, chosen, offset, limit)
+    return admin_page(worker, serializer, chosen, offset, limit)
 
 
 @router.post(
@@ -66,21 +66,21 @@ def list_paintings(
     openapi_extra={"requestBody": form_schema(_FORM, ["image"])},
 )
 @allow(Access.ADMIN, body="references")
-async def add_painting(request: Request, service: WorkerDep, caller: CallerDep) -> Any:
+async def add_painting(request: Request, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """Add a painting with one or more images. 409 if its id is taken.
 
     `extra` and `translations` are JSON text. Any other field becomes a private extra field.
     """
-    service.slow.admit()
+    worker.slow_pool.admit()
     async with form_of(request) as (form, images):
         painting_id = form.pop("id", "").strip() or secrets.token_hex(4)
         values = fields_of_form(form)
-        record = await service.slow.run(
+        record = await worker.slow_pool.run(
             lambda: edits.add_painting(
-                service.store, service.collection(), painting_id, values, contents(images)
+                worker.store, worker.collection(), painting_id, values, contents(images)
             )
         )
-    return service.cards.admin(record, caller)
+    return serializer.admin(record)
 
 
 class BulkEdit(BaseModel):
@@ -94,17 +94,17 @@ class Changed(BaseModel):
 
 @router.patch("/paintings")
 @allow(Access.ADMIN)
-def edit_many_paintings(edit: BulkEdit, service: WorkerDep) -> Changed:
+def edit_many_paintings(edit: BulkEdit, worker: WorkerDep) -> Changed:
     """Make the same change to many paintings, such as moving or hiding them: all or none."""
-    with service.store.write() as writer:
+    with worker.store.write() as writer:
         return Changed(changed=edits.edit_paintings(writer, edit.ids, edit.changes))
 
 
 @router.get("/paintings/{id:path}", response_model=AdminPainting)
 @allow(Access.ADMIN)
-def get_painting(id: Id, service: WorkerDep, caller: CallerDep) -> Any:
+def get_painting(id: Id, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """One painting with its references."""
-    return service.cards.admin(service.store.get(id), caller)
+    return serializer.admin(worker.store.get(id))
 
 
 @router.patch("/paintings/{id:path}", response_model=AdminPainting)
@@ -114,18 +114,18 @@ def edit_painting(
     changes: Annotated[
         dict[str, Any], Body(description=_PATCH.description, examples=_PATCH.examples)
     ],
-    service: WorkerDep,
-    caller: CallerDep,
+    worker: WorkerDep,
+    serializer: SerializerDep,
 ) -> Any:
     """Change some of a painting's fields, by JSON merge patch."""
-    with service.store.write() as writer:
+    with worker.store.write() as writer:
         edits.edit_paintings(writer, [id], changes)
-        return service.cards.admin(writer.require(id), caller)
+        return serializer.admin(writer.require(id))
 
 
 @router.delete("/paintings/{id:path}", status_code=204)
 @allow(Access.ADMIN)
-def remove_painting(id: Id, service: WorkerDep) -> None:
+def remove_painting(id: Id, worker: WorkerDep) -> None:
     """Remove a painting and its references for good. Hiding it keeps them."""
-    with service.store.write() as writer:
+    with worker.store.write() as writer:
         writer.remove(id)

@@ -1,14 +1,13 @@
-"""POST /recognize, and the same with its evidence drawn. Plain ASGI, for speed."""
+"""POST /recognize, and the same with its evidence drawn."""
 
 import base64
-from functools import lru_cache, partial
+from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
-from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
+from starlette.types import Scope
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.photo import Photo
@@ -16,14 +15,14 @@ from artglance.options import Find
 from artglance_server import limits, recognition
 from artglance_server.api import schemas
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import LANG_HELP, answered_by, preferred_languages
+from artglance_server.api.dependencies import LANG_HELP, preferred_languages
+from artglance_server.api.serializers import PaintingSerializer
 from artglance_server.api.uploads import PHOTO_BODY, photo_in
 from artglance_server.errors import BusyError, InvalidError
 from artglance_server.fields import Room, describe
 from artglance_server.ocr import extra
 from artglance_server.runtime.request_log import Outcome
 from artglance_server.runtime.worker import Worker
-from artglance_server.search.finder import finder_of
 
 router = APIRouter(tags=["recognition"])
 
@@ -61,77 +60,77 @@ _DESCRIPTION = {
 }
 
 
-def _work(
-    service: Worker, scope: Scope, question: Question, data: bytes, draw: bool
-) -> tuple[bytes, Outcome]:
-    headers, visitor = dict(scope["headers"]), scope["caller"].role is Access.VISITOR
-    wishes = question.lang or headers.get(b"accept-language", b"").decode("latin-1")
-    languages = preferred_languages(wishes, service.settings.language)
-
-    photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
-    read_label = service.part(finder_of).read_label if question.read_label else None
-    answer = recognition.recognize(
-        service.collection(), photo, question.find, question.room, read_label
-    )
-
-    reply = answer.to_dict(lambda painting: service.cards.public(painting, languages))
-    reply["stale"] = service.stale
-    if draw:
-        picture = base64.b64encode(encode_jpeg(answer.draw(service.store))).decode()
-        reply["picture"] = f"data:image/jpeg;base64,{picture}"
-    found = [match.painting.id for match in answer.result.matches]
-    return to_json(reply), Outcome(found, question.room, question.count, reply["timings_ms"])
-
-
-async def _answer(scope: Scope, receive: Receive, send: Send, draw: bool = False) -> None:
-    service: Worker = scope["service"]
-    question = _question(scope["query_string"])
-    if question.read_label:
-        extra.require_extra()
-    service.photos_arriving = True
-    pool = service.slow if draw or question.read_label else service.fast
-    share = VISITORS_SHARE if scope["caller"].role is Access.VISITOR else 1
-    pool.admit(share)
-
-    chunks, size, more = [], 0, True
-    try:
-        while more:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                raise ClientDisconnect
-            chunks.append(message["body"])
-            size, more = size + len(chunks[-1]), message["more_body"]
-            service.upload_bytes += len(chunks[-1])
-            if service.upload_bytes > limits.UPLOAD_MEMORY:
-                raise BusyError("The server is receiving too many large photos. Try again.")
-        data = photo_in(b"".join(chunks), dict(scope["headers"]).get(b"content-type", b""))
-        chunks.clear()
-        if pool is service.fast and (size > FRAME_BYTES or data[:2] != b"\xff\xd8"):
-            pool = service.large
-        pool.admit(share)
-        body, outcome = await pool.run(_work, service, scope, question, data, draw)
-    finally:
-        service.upload_bytes -= size
-
-    if not draw:
-        scope["outcome"] = outcome
-    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": 200, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
-
-
 @router.post("/recognize", response_model=schemas.Recognition, openapi_extra=_DESCRIPTION)
 @allow(Access.VISITOR, body="photo")
-@answered_by(_answer)
-def recognize() -> None:
+async def recognize(request: Request) -> Response:
     """Name the painting in a photo, sent as the multipart field `image` or as the whole body.
 
     An unknown painting is a 200 with no matches. The photo is neither stored nor logged.
     """
+    # FastPath calls this directly, so it can take no parameter but the request.
+    response, request.scope["outcome"] = await _answer(request, draw=False)
+    return response
 
 
 @router.post("/explain", response_model=schemas.Explanation, openapi_extra=_DESCRIPTION)
 @allow(Access.ADMIN, body="photo")
-@answered_by(partial(_answer, draw=True))
-def explain() -> None:
+async def explain(request: Request) -> Response:
     """As /recognize, with a picture of why the photo matched or did not. Never counted."""
+    response, _ = await _answer(request, draw=True)
+    return response
+
+
+async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
+    """Receive the photo, and queue it for a thread."""
+    scope = request.scope
+    worker: Worker = scope["worker"]
+    question = _question(scope["query_string"])
+    if question.read_label:
+        extra.require_extra()
+    worker.photos_arriving = True
+    pool = worker.slow_pool if draw or question.read_label else worker.fast_pool
+    share = VISITORS_SHARE if scope["caller"].role is Access.VISITOR else 1
+    pool.admit(share)
+
+    chunks, size = [], 0
+    try:
+        async for chunk in request.stream():
+            chunks.append(chunk)
+            size += len(chunk)
+            worker.upload_bytes += len(chunk)
+            if worker.upload_bytes > limits.UPLOAD_MEMORY:
+                raise BusyError("The server is receiving too many large photos. Try again.")
+        data = photo_in(b"".join(filter(None, chunks)), _header(scope, b"content-type"))
+        chunks.clear()
+        if pool is worker.fast_pool and (size > FRAME_BYTES or data[:2] != b"\xff\xd8"):
+            pool = worker.large_pool
+        pool.admit(share)
+        return await pool.run(_reply, scope, question, data, draw)
+    finally:
+        worker.upload_bytes -= size
+
+
+def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[Response, Outcome]:
+    worker: Worker = scope["worker"]
+    visitor = scope["caller"].role is Access.VISITOR
+    photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
+    label_search = worker.text_search if question.read_label else None
+    answer = recognition.recognize(
+        worker.recognizer(), photo, question.find, question.room, label_search
+    )
+
+    wishes = question.lang or _header(scope, b"accept-language").decode("latin-1")
+    languages = preferred_languages(wishes, worker.settings.language)
+    serializer = PaintingSerializer(worker.secret)
+    reply = answer.to_dict(lambda painting: serializer.public(painting, languages))
+    reply["stale"] = worker.stale
+    if draw:
+        picture = base64.b64encode(encode_jpeg(answer.draw(worker.store))).decode()
+        reply["picture"] = f"data:image/jpeg;base64,{picture}"
+    found = [match.painting.id for match in answer.result.matches]
+    outcome = Outcome(found, question.room, question.count, reply["timings_ms"])
+    return Response(to_json(reply), media_type="application/json"), outcome
+
+
+def _header(scope: Scope, name: bytes) -> bytes:
+    return dict[bytes, bytes](scope["headers"]).get(name, b"")

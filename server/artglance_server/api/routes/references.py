@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import CallerDep, WorkerDep
+from artglance_server.api.dependencies import SerializerDep, WorkerDep
 from artglance_server.api.schemas import AdminPainting, Outline, Reference
 from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits
@@ -29,12 +29,12 @@ _FORM = {
     openapi_extra={"requestBody": form_schema(_FORM, ["painting_id", "image"])},
 )
 @allow(Access.ADMIN, body="references")
-async def add_reference(request: Request, service: WorkerDep, caller: CallerDep) -> Any:
+async def add_reference(request: Request, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """Give a painting another image.
 
     With `outline`, as /recognize reports it, the painting is cut from the photo and straightened.
     """
-    service.slow.admit()
+    worker.slow_pool.admit()
     async with form_of(request) as (form, images):
         if "painting_id" not in form:
             raise InvalidError("Say which painting this image is of, in the field `painting_id`.")
@@ -42,20 +42,20 @@ async def add_reference(request: Request, service: WorkerDep, caller: CallerDep)
             outline = _OUTLINE.validate_json(form["outline"]) if form.get("outline") else None
         except ValidationError:
             raise InvalidError("outline must be JSON: four [x, y] corners, in pixels.") from None
-        record = await service.slow.run(
+        record = await worker.slow_pool.run(
             lambda: edits.add_references(
-                service.store, service.collection(), form["painting_id"], contents(images), outline
+                worker.store, worker.collection(), form["painting_id"], contents(images), outline
             )
         )
-    return service.cards.admin(record, caller)
+    return serializer.admin(record)
 
 
 @router.get("/references/{key}", response_model=Reference)
 @allow(Access.ADMIN)
-def get_reference(key: str, service: WorkerDep, caller: CallerDep) -> Any:
+def get_reference(key: str, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """One reference, with its rating and the URLs of its pictures."""
-    reference = service.store.reference(key)
-    return service.cards.reference(reference, service.store.get(reference.painting_id), caller)
+    reference = worker.store.reference(key)
+    return serializer.reference(reference, worker.store.get(reference.painting_id))
 
 
 class Crop(BaseModel):
@@ -64,26 +64,26 @@ class Crop(BaseModel):
 
 @router.post("/references/{key}/crop", response_model=AdminPainting)
 @allow(Access.ADMIN)
-async def crop_reference(key: str, crop: Crop, service: WorkerDep, caller: CallerDep) -> Any:
+async def crop_reference(key: str, crop: Crop, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """Keep only what lies inside an outline, straightened. The reference gets a new key."""
-    record = await service.slow.run(
-        lambda: edits.crop_reference(service.store, service.collection(), key, crop.outline)
+    record = await worker.slow_pool.run(
+        lambda: edits.crop_reference(worker.store, worker.collection(), key, crop.outline)
     )
-    return service.cards.admin(record, caller)
+    return serializer.admin(record)
 
 
 @router.post("/references/{key}/card", response_model=AdminPainting)
 @allow(Access.ADMIN)
-def show_reference_on_card(key: str, service: WorkerDep, caller: CallerDep) -> Any:
+def show_reference_on_card(key: str, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """Make this the picture that visitors see."""
-    with service.store.write() as writer:
-        writer.choose_card(key)
-        return service.cards.admin(writer.owner(key), caller)
+    with worker.store.write() as writer:
+        writer.choose_cover(key)
+        return serializer.admin(writer.owner(key))
 
 
 @router.delete("/references/{key}", status_code=204)
 @allow(Access.ADMIN)
-def remove_reference(key: str, service: WorkerDep) -> None:
+def remove_reference(key: str, worker: WorkerDep) -> None:
     """Remove a reference. 409 if it is its painting's only one."""
-    with service.store.write() as writer:
+    with worker.store.write() as writer:
         writer.remove_reference(key)

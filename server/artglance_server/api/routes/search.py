@@ -11,12 +11,12 @@ from artglance_server.api.dependencies import (
     Limit,
     Offset,
     Rooms,
+    SerializerDep,
     WorkerDep,
 )
 from artglance_server.api.schemas import AdminPainting, Card, Page
 from artglance_server.errors import ForbiddenError
 from artglance_server.ocr.extra import MAX_QUERY
-from artglance_server.search.finder import finder_of
 
 router = APIRouter(tags=["search"])
 
@@ -32,8 +32,9 @@ Everything = Query(
 @router.get("/search", response_model=Page[AdminPainting] | Page[Card])
 @allow(Access.KIOSK)
 def search(
-    service: WorkerDep,
+    worker: WorkerDep,
     caller: CallerDep,
+    serializer: SerializerDep,
     languages: LanguagesDep,
     q: Annotated[str, Words],
     room: Rooms,
@@ -45,13 +46,12 @@ def search(
     """Paintings on view, by title, artist, id or words in the picture, however misspelt."""
     if all and caller.role < Access.ADMIN:
         raise ForbiddenError("Only an admin key may search all paintings. Leave out `all`.")
-    finder = service.part(finder_of)
-    ids, total = finder.search(q, offset + limit, room, everything=all, hidden=hidden)
+    ids, total = worker.text_search.search(q, offset + limit, room, everything=all, hidden=hidden)
     ids = ids[offset:]
     if all:
-        items = [service.cards.admin(record, caller) for record in service.store.records(ids)]
+        items = [serializer.admin(record) for record in worker.store.records(ids)]
     else:
-        paintings = service.collection().paintings
-        items = [service.cards.public(paintings[it], languages) for it in ids if it in paintings]
+        paintings = worker.collection().paintings
+        items = [serializer.public(paintings[it], languages) for it in ids if it in paintings]
     page = Page[AdminPainting] if all else Page[Card]
     return page.model_validate({"items": items, "total": total, "offset": offset, "limit": limit})

@@ -17,7 +17,7 @@ _VERSION, _READS_LABELS = version("artglance"), extra.installed()
 
 
 class Health(BaseModel):
-    status: Literal["ok", "stale"] = Field(description="`stale` while the database is away.")
+    status: Literal["ok", "stale"] = Field(description="`stale` while the database is unavailable.")
     revision: int
     paintings: int = Field(description="Those that are not hidden.")
     public: bool = Field(description="Whether /recognize works without a key.")
@@ -29,16 +29,16 @@ class Health(BaseModel):
 
 @router.get("/health")
 @allow(Access.OPEN)
-async def health(service: WorkerDep) -> Health:
+async def health(worker: WorkerDep) -> Health:
     """200 once the server can recognize. It waits for no queue."""
-    collection = await service.latest_collection(patience=0.5)
+    collection = await worker.latest_collection(timeout=0.5)
     return Health(
-        status="stale" if service.stale else "ok",
+        status="stale" if worker.stale else "ok",
         revision=collection.revision,
         paintings=len(collection.paintings),
-        public=service.settings.public,
+        public=worker.settings.public,
         reads_labels=_READS_LABELS,
-        language=service.settings.language,
+        language=worker.settings.language,
         method=collection.method.name,
         version=_VERSION,
     )
@@ -46,9 +46,9 @@ async def health(service: WorkerDep) -> Health:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 @allow(Access.ADMIN)
-def metrics(service: WorkerDep) -> bytes:
+def metrics(worker: WorkerDep) -> bytes:
     """Metrics in Prometheus's text format, summed over this server's workers."""
-    service.collection()
-    service.journal.catch_up()
-    service.update_gauges()
-    return service.metrics.render()
+    worker.collection()
+    worker.request_log.catch_up()
+    worker.update_gauges()
+    return worker.metrics.render()

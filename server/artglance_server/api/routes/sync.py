@@ -9,11 +9,11 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
-from artglance.rooms import normal_rooms
+from artglance.rooms import check_rooms, normal_rooms
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import CallerDep, Rooms, WorkerDep
-from artglance_server.catalogue.bundles import Spool, check_rooms, make_bundle, make_delta
+from artglance_server.catalogue.bundles import Spool, make_bundle, make_delta
 from artglance_server.fields import check_name
 
 router = APIRouter(tags=["edge"])
@@ -36,16 +36,17 @@ def _text(description: str) -> Any:
 @allow(Access.EDGE)
 async def get_bundle(
     request: Request,
-    service: WorkerDep,
+    worker: WorkerDep,
     room: Rooms,
     allow_empty: Annotated[bool, Query(description="Accept a room with no painting.")] = False,
 ) -> Response:
     """The whole catalogue, or the chosen rooms, as one file for offline recognition."""
-    store, index, rooms = service.store, service.index, normal_rooms(room)
+    store, live, rooms = worker.store, worker.live, normal_rooms(room)
     if rooms and not allow_empty:
-        check_rooms(await run_in_threadpool(index.catch_up), rooms)
-    file = await service.slow.run(
-        Spool(store).open, ["bundle", rooms], lambda: make_bundle(store, index.catch_up(), rooms)
+        snapshot = await run_in_threadpool(live.catch_up)
+        check_rooms(rooms, snapshot.collection.rooms)
+    file = await worker.slow_pool.run(
+        Spool(store).open, ["bundle", rooms], lambda: make_bundle(store, live.catch_up(), rooms)
     )
     return _send(file, request, "artglance.bundle")
 
@@ -62,7 +63,7 @@ async def get_bundle(
 @allow(Access.EDGE)
 async def get_delta(
     request: Request,
-    service: WorkerDep,
+    worker: WorkerDep,
     caller: CallerDep,
     since: Annotated[str, _text("The cursor in the device's bundle.")],
     room: Rooms,
@@ -70,13 +71,13 @@ async def get_delta(
     device: Annotated[str, _text("The device's name. The default is its key's.")] = "",
 ) -> Response:
     """What has changed since a bundle was made. `room` must be as it was for the bundle."""
-    store, rooms = service.store, normal_rooms(room)
+    store, rooms = worker.store, normal_rooms(room)
     name = check_name(device.strip() or caller.name, "device name")
     head = await run_in_threadpool(store.head)
     if since == head.cursor and head.vocabulary in (None, vocabulary):
         await run_in_threadpool(store.devices.record, name, head.revision, rooms)
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
-    file = await service.slow.run(
+    file = await worker.slow_pool.run(
         Spool(store).open,
         ["delta", since, vocabulary, rooms],
         lambda: make_delta(store, since, vocabulary, rooms),

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import CallerDep, Limit, Offset, WorkerDep, admin_page
+from artglance_server.api.dependencies import Limit, Offset, SerializerDep, WorkerDep, admin_page
 from artglance_server.api.schemas import AdminPainting, Page
 from artglance_server.errors import DiskFullError
 from artglance_server.store import Filter
@@ -57,24 +57,24 @@ class Counts(BaseModel):
 
 @router.get("/devices", response_model=DeviceList)
 @allow(Access.ADMIN)
-def list_devices(service: WorkerDep) -> Any:
+def list_devices(worker: WorkerDep) -> Any:
     """Each edge device's last sync."""
-    items = [{**vars(each), "overdue": each.overdue} for each in service.store.devices.all()]
-    return {"revision": service.store.head().revision, "items": items}
+    items = [{**vars(each), "overdue": each.overdue} for each in worker.store.devices.all()]
+    return {"revision": worker.store.head().revision, "items": items}
 
 
 @router.delete("/devices/{name:path}", status_code=204)
 @allow(Access.ADMIN)
-def forget_device(name: str, service: WorkerDep) -> None:
+def forget_device(name: str, worker: WorkerDep) -> None:
     """Take a retired device off the list. Revoke its key to stop it syncing."""
-    service.store.devices.forget(name)
+    worker.store.devices.forget(name)
 
 
 def _first_day(
-    service: WorkerDep, days: Annotated[int, Query(ge=1, le=3660, description="Up to today.")] = 30
+    worker: WorkerDep, days: Annotated[int, Query(ge=1, le=3660, description="Up to today.")] = 30
 ) -> datetime.date:
     with suppress(DiskFullError):
-        service.journal.save_counts()  # other workers' counts follow within seconds
+        worker.request_log.save_counts()  # other workers' counts follow within seconds
     return datetime.date.today() - datetime.timedelta(days - 1)
 
 
@@ -84,19 +84,23 @@ FirstDay = Annotated[datetime.date, Depends(_first_day)]
 @router.get("/counts", response_model=Counts)
 @allow(Access.ADMIN)
 def get_counts(
-    service: WorkerDep,
+    worker: WorkerDep,
     first: FirstDay,
     painting: Annotated[str, Query(description="Count only this one's matches by day.")] = "",
 ) -> Any:
     """Matches by day and by painting, and photos that matched nothing by day and by room."""
-    return service.store.counts.summary(first, painting or None)
+    return worker.store.counts.summary(first, painting or None)
 
 
 @router.get("/counts/unrecognized", response_model=Page[AdminPainting])
 @allow(Access.ADMIN)
 def list_unrecognized(
-    service: WorkerDep, caller: CallerDep, first: FirstDay, offset: Offset = 0, limit: Limit = 50
+    worker: WorkerDep,
+    serializer: SerializerDep,
+    first: FirstDay,
+    offset: Offset = 0,
+    limit: Limit = 50,
 ) -> Any:
     """The paintings on view that no photo has matched in those days."""
     chosen = Filter(on_view=datetime.date.today(), unmatched_since=first, sort="room")
-    return admin_page(service, caller, chosen, offset, limit)
+    return admin_page(worker, serializer, chosen, offset, limit)

@@ -5,13 +5,10 @@ from typing import Annotated
 
 import typer
 
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName, Rooms
-from artglance_server.cli.output import fail, printable
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(bundle)
+from artglance_server.cli.output import fail
 
 
 def bundle(
@@ -22,16 +19,16 @@ def bundle(
 ) -> None:
     """Write the file from which a device recognizes offline."""
     from artglance.formats.bundle import may_replace
-    from artglance.rooms import normal_rooms
-    from artglance_server.catalogue.bundles import check_rooms, make_bundle
+    from artglance.rooms import check_rooms, normal_rooms
+    from artglance_server.catalogue.bundles import make_bundle
     from artglance_server.runtime.live_collection import LiveCollection
 
     rooms = normal_rooms(room or ())
     with open_store(data, method) as store:
-        index = LiveCollection(store)
-        index.maintain()
-        check_rooms(index.snapshot, rooms)
-        made = make_bundle(store, index.snapshot, rooms)
+        live = LiveCollection(store)
+        live.maintain()
+        check_rooms(rooms, live.snapshot.collection.rooms)
+        made = make_bundle(store, live.snapshot, rooms)
     try:
         if not may_replace(file):
             fail(f"{file} is not a bundle, so it is left alone. Name another file.")

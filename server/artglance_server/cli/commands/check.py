@@ -9,10 +9,6 @@ from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data
 from artglance_server.cli.output import print_json, print_table, progress
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(check)
-
-
 def check(
     data: Data = DEFAULT_DATA,
     everything: Annotated[bool, typer.Option("--all", help="List good references too.")] = False,

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from artglance.text import printable
+from artglance_server.cli.commands.serve import launch
 from artglance_server.cli.opening import open_store
-from artglance_server.cli.output import complain, fail, printable
+from artglance_server.cli.output import complain, fail
 
 if TYPE_CHECKING:
     from artglance_server.store import Store
@@ -18,10 +20,6 @@ if TYPE_CHECKING:
 
 HOST, USUAL_PORT = "127.0.0.1", 8000
 MARK = ".artglance-demo"
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
 
 
 def demo(
@@ -32,7 +30,6 @@ def demo(
 ) -> None:
     """Paint a small collection, serve it, and recognize a photo of it."""
     from artglance_server.demo import hang
-    from artglance_server.runtime.supervisor import launch
 
     # Generated paintings must never land in a museum's real catalogue.
     os.environ.pop("ARTGLANCE_DATABASE_URL", None)
@@ -50,7 +47,7 @@ def demo(
     url = f"http://{HOST}:{port}"
     threading.Thread(target=_show, args=(url, photos[0], admin_key, kiosk_key), daemon=True).start()
     options = {"data": data, "host": HOST, "port": port, "language": "en", "log_level": "warning"}
-    launch(options, None)
+    launch(options)
 
 
 def _key(store: "Store", data: Path, role: "Role") -> str:

@@ -6,19 +6,16 @@ from typing import Annotated, Literal
 
 import typer
 
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data
-from artglance_server.cli.output import fail, printable, progress
+from artglance_server.cli.output import fail, progress
 
 Photos = Annotated[
     Path,
     typer.Argument(help="A sheet with image and id columns, or a folder of photos named by id."),
 ]
 Report = Annotated[Path, typer.Option(metavar="FILE", help="Where to write the HTML report.")]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(evaluate)
 
 
 def evaluate(

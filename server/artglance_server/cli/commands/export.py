@@ -5,13 +5,10 @@ from typing import Annotated
 
 import typer
 
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data
-from artglance_server.cli.output import printable, progress
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(export)
+from artglance_server.cli.output import progress
 
 
 def export(

@@ -10,9 +10,10 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
-from artglance_server.cli.output import complain, fail, printable, progress
+from artglance_server.cli.output import complain, fail, progress
 
 Source = Annotated[
     str,
@@ -36,10 +37,6 @@ Canvases = Annotated[
     Literal["paintings", "views"] | None,
     Option(help="Whether a manifest's canvases are separate paintings or views of one."),
 ]
-
-
-def register(app: typer.Typer) -> None:
-    app.command("import")(import_)
 
 
 def import_(

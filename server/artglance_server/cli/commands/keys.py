@@ -1,8 +1,7 @@
 """`artglance keys`."""
 
 import time
-from enum import Enum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,30 +10,17 @@ from artglance_server.cli.options import DEFAULT_DATA, Data
 from artglance_server.cli.output import console, fail, print_table
 
 
-class Role(str, Enum):
-    admin = "admin"
-    edge = "edge"
-    kiosk = "kiosk"
-
-
-def register(app: typer.Typer) -> None:
-    keys = typer.Typer(help="Make, list and revoke access keys.", no_args_is_help=True)
-    keys.command()(create)
-    keys.command("list")(list_)
-    keys.command()(revoke)
-    app.add_typer(keys, name="keys")
-
-
 def create(
     name: Annotated[str, typer.Argument(help="Who or what will hold it.")],
     role: Annotated[
-        Role, typer.Option(help="kiosk recognizes and browses; edge also syncs; admin does all.")
-    ] = Role.kiosk,
+        Literal["admin", "edge", "kiosk"],
+        typer.Option(help="kiosk recognizes and browses; edge also syncs; admin does all."),
+    ] = "kiosk",
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Make a key and print it, alone, on standard output."""
     with open_store(data) as store:
-        key, secret = store.keys.create(name, role.value)
+        key, secret = store.keys.create(name, role)
     console.print(f"Made the {key.role} key {key.name!r}, id {key.id}. It is shown only this once.")
     print(secret)
 

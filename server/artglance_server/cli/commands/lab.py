@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data
-from artglance_server.cli.output import console, fail, print_table, printable, progress
+from artglance_server.cli.output import console, fail, print_table, progress
 
 if TYPE_CHECKING:
     from artglance_server.lab import Picture
@@ -20,13 +21,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Seed = Annotated[int, typer.Option(min=0, help="The same seed repeats a run.")]
-
-
-def register(app: typer.Typer) -> None:
-    lab = typer.Typer(no_args_is_help=True, help="Compare methods, evolve one, suggest categories.")
-    for command in (compare, evolve, categorize):
-        lab.command()(command)
-    app.add_typer(lab, name="lab")
 
 
 def compare(

@@ -10,12 +10,6 @@ from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data, Rooms
 from artglance_server.cli.output import console, fail, print_json, print_table
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(add)
-    app.command()(remove)
-    app.command("list")(list_)
-
-
 def add(
     images: Annotated[
         list[Path], typer.Argument(exists=True, dir_okay=False, help="Pictures of one painting.")

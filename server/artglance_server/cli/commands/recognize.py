@@ -1,29 +1,21 @@
 """`artglance recognize`."""
 
-from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from artglance.options import Find
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data, MethodName, Rooms
-from artglance_server.cli.output import complain, fail, print_json, printable
-
-
-class Find(str, Enum):
-    main = "main"
-    all = "all"
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(recognize)
+from artglance_server.cli.output import complain, fail, print_json
 
 
 def recognize(
     photos: list[Path],
     data: Data = DEFAULT_DATA,
-    find: Annotated[Find, typer.Option(help="The main painting, or all in view.")] = Find.main,
+    find: Annotated[Find, typer.Option(help="The main painting, or all in view.")] = "main",
     room: Rooms = None,
     as_json: AsJson = False,
     explain: Annotated[
@@ -38,11 +30,12 @@ def recognize(
 
     from artglance.errors import ImageError
     from artglance.imaging.photo import Photo
+    from artglance.recognizer import Recognizer
+    from artglance.rooms import normal_rooms
     from artglance_server import recognition
     from artglance_server.ocr import extra
     from artglance_server.runtime.live_collection import load_collection
-    from artglance_server.search.finder import Finder
-    from artglance_server.store.records import lookup_form
+    from artglance_server.search.text_search import TextSearch
 
     if explain and (len(photos) > 1 or explain.suffix.lower() not in (".png", ".jpg", ".jpeg")):
         fail("--explain takes one photo, and a file name that ends in .png or .jpg.")
@@ -50,14 +43,14 @@ def recognize(
         fail("--explain would overwrite the photo. Give it another file name.")
     if read_label:
         extra.require_extra()
-    rooms = [lookup_form(name) for name in room or ()]
+    rooms = normal_rooms(room or ())
     failed = False
     with open_store(data, method) as store:
-        reader = Finder(store).read_label if read_label else None
-        collection = load_collection(store).prepare()
+        label_search = TextSearch(store) if read_label else None
+        recognizer = Recognizer(load_collection(store).prepare(), store.settings.matching)
         for path in photos:
             try:
-                answer = recognition.recognize(collection, Photo(path), find.value, rooms, reader)
+                answer = recognition.recognize(recognizer, Photo(path), find, rooms, label_search)
             except ImageError as error:
                 failed = True
                 complain(f"{path}: {error}")

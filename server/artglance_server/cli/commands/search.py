@@ -9,10 +9,6 @@ from artglance_server.cli.options import DEFAULT_DATA, AsJson, Data, Rooms
 from artglance_server.cli.output import console, fail, print_json, print_table
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(search)
-
-
 def search(
     words: Annotated[list[str], typer.Argument(help="They may be misspelt, in any order.")],
     data: Data = DEFAULT_DATA,
@@ -26,13 +22,13 @@ def search(
     """Find paintings by title, artist, id or words in the picture, the best first."""
     from artglance_server.api.serializers import describe_record
     from artglance_server.ocr.extra import MAX_QUERY
-    from artglance_server.search.finder import Finder
+    from artglance_server.search.text_search import TextSearch
 
     query = " ".join(words)
     if len(query) > MAX_QUERY:
         fail(f"The search is {len(query)} characters long. Shorten it to {MAX_QUERY}.")
     with open_store(data) as store:
-        ids, total = Finder(store).search(query, limit, room or (), everything=everything)
+        ids, total = TextSearch(store).search(query, limit, room or (), everything=everything)
         records = store.records(ids)
         if as_json:
             for record in records:

@@ -1,14 +1,11 @@
 """`artglance serve`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(serve)
 
 
 def serve(
@@ -28,7 +25,33 @@ def serve(
     method: MethodName = None,
 ) -> None:
     """Run the service: the API, the kiosk page and the admin page."""
-    from artglance_server.runtime.supervisor import launch
-
     options = {"data": data, "host": host, "port": port, "workers": workers}
     launch(options | {"public": public or None, "public_fields": public_field or None}, method)
+
+
+def launch(options: dict[str, Any], method: str | None = None) -> None:
+    from artglance_server.runtime import supervisor
+
+    settings = supervisor.configure(options)
+    with open_store(settings.data, method, create=True) as store:
+        with store.write() as writer:  # stored, so that bundles follow it
+            writer.set_public_fields(settings.public_fields)
+        new_key = None if settings.admin_key else store.keys.create_first_admin()
+    _greet(settings.host, settings.port, new_key)
+    supervisor.run(settings)
+
+
+def _greet(host: str, port: int, new_key: str | None) -> None:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    lines = [f"Artglance is starting at {url} (admin page: /admin, API: /docs)"]
+    if new_key:
+        lines += [
+            "",
+            f"Your admin key, shown only this once: {new_key}",
+            f"Sign in:  {url}/admin#key={new_key}",
+            "Or try:",
+            f"  curl -H 'Authorization: Bearer {new_key}' {url}/paintings",
+            "",
+        ]
+    print("\n".join(lines), flush=True)

@@ -14,12 +14,6 @@ from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
 from artglance_server.cli.output import console, fail
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(backup)
-    app.command()(restore)
-    app.command()(reindex)
-
-
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False)], data: Data = DEFAULT_DATA
 ) -> None:

@@ -13,8 +13,9 @@ from pathlib import Path
 from artglance.errors import ImageError
 from artglance.imaging.decode import decoding_bytes
 from artglance_server import limits
-from artglance_server.catalogue.ingest import PreparedReference, prepare_reference
+from artglance_server.catalogue.ingest import prepare_reference
 from artglance_server.runtime.process_pool import start_pool
+from artglance_server.store.records import PreparedReference
 
 MEMORY_BUDGET = 1200 * limits.MB  # for all pixels being decoded; a larger image runs alone
 # A night's few small images are done before a process would have started.

@@ -2,7 +2,7 @@
 
 import { queryString } from "../common/api.js";
 import { h, languageName, option } from "../common/dom.js";
-import { WORDING } from "../kiosk/wording/index.js";
+import { LOCALES } from "../kiosk/locales/index.js";
 import { copyable } from "./keys.js";
 import { call } from "./session.js";
 import { action, field, openDialog } from "./widgets.js";
@@ -29,7 +29,7 @@ async function showCode(title, advice, { address, ...settings }) {
 
 export async function pairingForm() {
   const [{ rooms, languages }, health] = await Promise.all([call("GET", "/rooms"), call("GET", "/health")]);
-  const codes = [...new Set([...Object.keys(WORDING), ...languages])].sort();
+  const codes = [...new Set([...Object.keys(LOCALES), ...languages])].sort();
   const values = () => Object.fromEntries(new FormData(form));
 
   const pair = action(async () => {

@@ -2,7 +2,7 @@
 
 import { button, byId, fill, h, icon, webLink } from "../common/dom.js";
 import { titleOf } from "../common/tile.js";
-import { offerLanguages, say, write } from "./words.js";
+import { offerLanguages, say, write } from "./i18n.js";
 
 const LONG_TITLE = 60;
 

@@ -5,7 +5,7 @@ import { tile } from "../common/tile.js";
 import { list } from "./service.js";
 import { settings } from "./settings.js";
 import { choose } from "./visit.js";
-import { roomName, say, write } from "./words.js";
+import { roomName, say, write } from "./i18n.js";
 
 const PAGE = 48;
 

@@ -9,7 +9,7 @@ import * as scanner from "./scanner.js";
 import { remember, settings } from "./settings.js";
 import { showCameraProblem, showStatus } from "./stage.js";
 import * as visit from "./visit.js";
-import { translatePage, write } from "./words.js";
+import { translatePage, write } from "./i18n.js";
 
 const STEP_MS = 200;
 const RETRY_MS = { first: 500, longest: 3000 };

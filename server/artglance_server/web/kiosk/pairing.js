@@ -3,7 +3,7 @@
 import { byId } from "../common/dom.js";
 import { call } from "./service.js";
 import { remember, settings } from "./settings.js";
-import { offerLanguages } from "./words.js";
+import { offerLanguages } from "./i18n.js";
 
 let kept = null;
 

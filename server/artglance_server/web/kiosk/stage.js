@@ -2,7 +2,7 @@
 
 import { byId, fill, h, svg } from "../common/dom.js";
 import { tile } from "../common/tile.js";
-import { knows, say, write } from "./words.js";
+import { knows, say, write } from "./i18n.js";
 
 const stage = byId("stage");
 const outlines = new Map();

@@ -1,4 +1,4 @@
-"""Read what is written in each new reference, so that search can find it."""
+"""Background jobs. Each call does under a second of work, and returns whether it found any."""
 
 from artglance.collection import Collection
 from artglance.errors import ImageError
@@ -11,7 +11,18 @@ _MIN_CONFIDENCE = 0.8  # a doubtful reading would only bring wrong paintings int
 _MIN_CHARACTERS = 3
 
 
-def step(store: Store, collection: Collection) -> bool:
+def rate_reference(store: Store, collection: Collection) -> bool:
+    """Rate a new reference and look for its duplicates, so that an import need not."""
+    for reference in store.unrated(1):
+        from artglance_server.quality.checks import assess, save
+
+        save(store, assess(store, collection, reference))
+        return True
+    return False
+
+
+def read_inscription(store: Store, collection: Collection) -> bool:
+    """Read what is written in a new reference, so that search can find it."""
     # Without the extra, references stay unread, and are read once it is installed.
     for reference in store.unread(1) if extra.installed() else ():
         store.set_words(reference.key, _words_in(store, reference.key))
@@ -30,3 +41,7 @@ def _words_in(store: Store, key: str) -> str:
     lines = [line for line in read_text(picture) if line.confidence >= _MIN_CONFIDENCE]
     words = " ".join(line.text for label in group_labels(lines) for line in label.lines)
     return words if len(words) >= _MIN_CHARACTERS else ""
+
+
+JOBS = {"inscriptions": read_inscription, "ratings": rate_reference}
+"""By the name of the lease that each runs under. Replicas must agree on these names."""

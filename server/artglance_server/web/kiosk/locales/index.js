@@ -7,4 +7,4 @@ import fr from "./fr.js";
 import it from "./it.js";
 import nl from "./nl.js";
 
-export const WORDING = { de, en, es, fr, it, nl };
+export const LOCALES = { de, en, es, fr, it, nl };

@@ -1,17 +1,17 @@
-// The kiosk's own wording, in the visitor's language. A new language is one file in wording/.
+// The kiosk's own wording, in the visitor's language. A new language is one file in locales/.
 
 import { byId, fill, h, languageName, option } from "../common/dom.js";
-import { WORDING } from "./wording/index.js";
+import { LOCALES } from "./locales/index.js";
 import { settings, visitorLanguage } from "./settings.js";
 
-const offered = new Set(Object.keys(WORDING));
+const offered = new Set(Object.keys(LOCALES));
 
 const primary = (tag) => tag.split("-")[0].toLowerCase();
 const spoken = () =>
-  [visitorLanguage(), ...navigator.languages].map(primary).find((code) => code in WORDING) ?? "en";
+  [visitorLanguage(), ...navigator.languages].map(primary).find((code) => code in LOCALES) ?? "en";
 
-export const knows = (word) => word in WORDING.en;
-export const say = (word) => WORDING[spoken()][word];
+export const knows = (word) => word in LOCALES.en;
+export const say = (word) => LOCALES[spoken()][word];
 
 /** "Room 12" for a room that is only a number; any other name as it is. */
 export const roomName = (room) => (/^\d+\w?$/.test(room) ? `${say("room")} ${room}` : room);

@@ -1,0 +1,64 @@
+"""Every failure as a reply of one shape: {"error": {"code": ..., "message": ...}}."""
+
+import logging
+from collections.abc import Mapping
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+
+from artglance.errors import ArtglanceError
+from artglance_server.errors import InvalidError, TooLargeError, UploadStalledError, status_of
+from artglance_server.fields import describe
+
+log = logging.getLogger(__name__)
+
+_HTTP_ERRORS = {
+    404: ("not_found", "There is no such call. /docs lists them."),
+    405: ("method_not_allowed", "This path does not take that method. /docs lists the calls."),
+}
+
+
+def reply_for(error: Exception) -> JSONResponse:
+    if isinstance(error, ClientDisconnect):
+        return _reply(499, "disconnected", "")  # for the log, which is how proxies put it
+    if isinstance(error, MemoryError):
+        error = TooLargeError("The server has too little memory for that. Send a smaller image.")
+    if not isinstance(error, ArtglanceError):
+        log.error("A request failed.", exc_info=error)
+        message = "The server failed. Its log has the details; please report them."
+        return _reply(500, "internal", message)
+    status, headers = status_of(error), {}
+    if seconds := getattr(error, "retry_after", None):
+        headers["Retry-After"] = str(seconds)
+    if status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, TooLargeError | UploadStalledError):
+        headers["Connection"] = "close"  # or the rest of the body would have to be read
+    return _reply(status, error.code, str(error), headers)
+
+
+async def handle_error(request: Request, error: Exception) -> JSONResponse:
+    """As `reply_for`, for the framework's own errors too."""
+    if isinstance(error, RequestValidationError):
+        message = describe(error.errors())
+        in_body = any(each["loc"][0] == "body" for each in error.errors())
+        if in_body and "json" not in request.headers.get("content-type", ""):
+            message = "The body must be JSON, with the header 'Content-Type: application/json'."
+        return reply_for(InvalidError(message))
+    if not isinstance(error, HTTPException):
+        return reply_for(error)
+    if isinstance(error.__cause__, ArtglanceError):
+        return reply_for(error.__cause__)  # FastAPI wraps whatever interrupts the reading of a body
+    unreadable = ("bad_request", f"{error.detail.rstrip('.')}. /docs shows what to send.")
+    code, message = _HTTP_ERRORS.get(error.status_code, unreadable)
+    return _reply(error.status_code, code, message, error.headers)
+
+
+def _reply(
+    status: int, code: str, message: str, headers: Mapping[str, str] | None = None
+) -> JSONResponse:
+    # What a caller sent may be quoted in the message, and need not be valid text.
+    message = message.encode(errors="replace").decode()
+    return JSONResponse({"error": {"code": code, "message": message}}, status, headers)

@@ -1,0 +1,65 @@
+"""Filtered and sorted pages of the catalogue."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from artglance_server.fields import fold
+from artglance_server.store.records import Record, lookup_form, read_records
+from artglance_server.store.schema import lookalikes, match_counts, paintings, references
+from artglance_server.store.visibility import on_view
+
+Sort = Literal["id", "title", "artist", "room", "changed"]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which paintings to list. Each default lets all through."""
+
+    words: str = ""
+    ids: Sequence[str] = ()
+    rooms: Sequence[str] = ()
+    hidden: bool | None = None
+    on_view: datetime.date | None = None
+    max_rating: int | None = None
+    has_lookalikes: bool | None = None
+    unmatched_since: datetime.date | None = None
+    sort: Sort = "id"
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        column = paintings.c
+        words = fold(lookup_form(self.words)).split()
+        where = [column.folded.contains(word, autoescape=True) for word in words]
+        if self.ids:
+            where.append(column.id.in_([lookup_form(each) for each in self.ids]))
+        if self.rooms:
+            where.append(column.room.in_([lookup_form(room) for room in self.rooms]))
+        if self.hidden is not None:
+            where.append(column.hidden == self.hidden)
+        if self.on_view:
+            where.append(on_view(self.on_view))
+        if self.max_rating is not None:
+            weak = select(references.c.painting_id).group_by(references.c.painting_id)
+            where.append(
+                column.id.in_(weak.having(func.max(references.c.rating) <= self.max_rating))
+            )
+        if self.has_lookalikes is not None:
+            warned = column.id.in_(select(references.c.painting_id).join(lookalikes))
+            where.append(warned if self.has_lookalikes else ~warned)
+        if self.unmatched_since:
+            recent = match_counts.c.day >= self.unmatched_since
+            where.append(column.id.not_in(select(match_counts.c.painting_id).where(recent)))
+        return where
+
+
+def read_page(
+    connection: Connection, chosen: Filter, offset: int, limit: int | None
+) -> tuple[list[Record], int]:
+    where, column = chosen.conditions(), paintings.c
+    order = column.revision.desc() if chosen.sort == "changed" else func.lower(column[chosen.sort])
+    ids = select(column.id).where(*where).order_by(order, column.id).offset(offset).limit(limit)
+    total = connection.execute(select(func.count()).select_from(paintings).where(*where))
+    return read_records(connection, connection.scalars(ids).all()), total.scalar_one()
