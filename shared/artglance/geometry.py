@@ -139,3 +139,17 @@ def true_aspect(outline: Array, width: int, height: int) -> float:
     axes[2] *= max(width, height)  # its focal length
     across, down = np.linalg.norm(axes, axis=0)
     return float(across / down)
+
+
+def central_cover(outline: Array, width: float, height: float, share: float) -> float:
+    """How much of an image's central `share`, each way, an outline covers: from 0 to 1."""
+    return shared_area(outline, middle(width, height, share)) / (width * height * share**2)
+
+
+def is_central(outline: Array, width: float, height: float) -> bool:
+    """Whether an outline reaches into the middle third of an image."""
+    return central_cover(outline, width, height, 1 / 3) > 0
+
+
+def contains(outline: Array, x: float, y: float) -> bool:
+    return bool(cv2.pointPolygonTest(outline, (x, y), False) >= 0)

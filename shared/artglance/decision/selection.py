@@ -40,13 +40,17 @@ def fills_centre(outlines: Sequence[Array], photo: Photo) -> bool:
     return sum(_cover(outline, photo, 1 / 3) for outline in outlines) > 0.3
 
 
+def rank(outline: Array, photo: Photo) -> tuple[bool, float]:
+    """A sort key that puts first the outline of the painting that the photo is most likely of."""
+    return not is_central(outline, photo), -prominence(outline, photo)
+
+
 def decide(
     found: Sequence[Match], photo: Photo, find: Find, options: Options
 ) -> tuple[list[Match], list[Suggestion]]:
-    regions = _regions(found, options)
+    regions = group_by_region(found, options)
     if len(regions) > 1:
-        regions.sort(key=lambda region: -prominence(region[0].outline, photo))
-        regions.sort(key=lambda region: not is_central(region[0].outline, photo))
+        regions.sort(key=lambda region: rank(region[0].outline, photo))
     named: dict[str, Match] = {}
     doubts: list[tuple[Match, Reason]] = []
     main_taken = False
@@ -70,7 +74,7 @@ def decide(
     return list(named.values()), list(suggestions.values())[:MAX_SUGGESTIONS]
 
 
-def _regions(found: Sequence[Match], options: Options) -> list[list[Match]]:
+def group_by_region(found: Sequence[Match], options: Options) -> list[list[Match]]:
     """Matches grouped by the part of the photo that they claim, the strongest of each first."""
     regions: list[list[Match]] = []
     for match in sorted(found, key=lambda m: (m.confidence < MIN_CONFIDENCE, -m.strength)):
