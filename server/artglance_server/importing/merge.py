@@ -48,16 +48,14 @@ class ImportState:
     """The fields that its manifest gave. A manifest clears a field by leaving it out."""
 
     def to_json(self) -> dict[str, Any]:
-        pictures = {location: vars(imported) for location, imported in self.pictures.items()}
+        pictures = {location: vars(each) for location, each in self.pictures.items()}
         return vars(self) | {"pictures": pictures, "version": STATE_VERSION}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "ImportState":
         if data["version"] != STATE_VERSION:
             raise NewerDataError("A newer Artglance has imported into this catalogue. Upgrade.")
-        pictures = {
-            location: ImportedImage(**imported) for location, imported in data["pictures"].items()
-        }
+        pictures = {location: ImportedImage(**each) for location, each in data["pictures"].items()}
         return cls(data["source"], data["values"], pictures, data["missing"], data["stated"])
 
 
@@ -92,9 +90,8 @@ def plan(
     _plan_pictures(change, item, record, loaded)
     if change.values:
         check_fields(nest((change.before or {}) | change.values))
-    if (len(record.references) if record else 0) + len(change.added) - len(
-        change.removed
-    ) > REFERENCES:
+    held = len(record.references) if record else 0
+    if held + len(change.added) - len(change.removed) > REFERENCES:
         raise InvalidError(f"it has over {REFERENCES} images. Leave some out with --exclude.")
     return change
 
@@ -144,9 +141,7 @@ def _plan_pictures(
     held = (
         {reference.key: reference.fingerprint for reference in record.references} if record else {}
     )
-    keys = dict.fromkeys(held.values(), "") | {
-        imported.fingerprint: imported.key for imported in old.values()
-    }
+    keys = dict.fromkeys(held.values(), "") | {each.fingerprint: each.key for each in old.values()}
     # A blank cell or an unreadable file is no reason to drop what was imported before.
     trusted = item.pictures and None not in loaded.values() and not item.own_export
     new = {} if trusted else old.copy()
@@ -163,9 +158,7 @@ def _plan_pictures(
             new[location] = replace(image.imported, key=keys[image.imported.fingerprint])
         elif location in old:
             new[location] = old[location]
-    stale = {imported.key for imported in old.values()} - {
-        imported.key for imported in new.values()
-    }
+    stale = {each.key for each in old.values()} - {each.key for each in new.values()}
     change.removed = [key for key in held if key in stale]
     if held and not change.added and len(change.removed) == len(held):
         change.removed, new = [], old | new  # a curator has removed those that are still listed
@@ -187,7 +180,7 @@ def apply(change: Change, writer: Writer) -> ImportState:
     else:
         if change.values:
             writer.update(change.id, fields)
-        # Replacing keeps a reference's place, and the card with it.
+        # Replacing keeps a reference's place, and so the cover stays the cover.
         swaps = list(zip(change.removed, fresh, strict=False))
         keys = [writer.replace_reference(key, prepared) for key, prepared in swaps]
         keys += [writer.add_reference(change.id, prepared) for prepared in fresh[len(swaps) :]]
@@ -195,7 +188,7 @@ def apply(change: Change, writer: Writer) -> ImportState:
             writer.remove_reference(key)
     made = {prepared.fingerprint: key for prepared, key in zip(fresh, keys, strict=True)}
     pictures = {
-        location: replace(imported, key=made.get(imported.fingerprint, imported.key))
-        for location, imported in change.state.pictures.items()
+        location: replace(each, key=made.get(each.fingerprint, each.key))
+        for location, each in change.state.pictures.items()
     }
     return replace(change.state, pictures=pictures)

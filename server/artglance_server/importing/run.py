@@ -10,11 +10,21 @@ from pathlib import Path
 
 from artglance_server.errors import ConflictError, InvalidError, NotFoundError
 from artglance_server.fields import check_fields
-from artglance_server.importing.images.download import Fetcher
+from artglance_server.importing.images.download import Fetcher, shown
 from artglance_server.importing.images.load import Loader, is_unchanged
 from artglance_server.importing.images.workers import Workers
-from artglance_server.importing.listing import Item, Listing, Remark, flatten, nest
+from artglance_server.importing.listing import (
+    ImportOptions,
+    Item,
+    Listing,
+    Remark,
+    flatten,
+    is_url,
+    nest,
+)
 from artglance_server.importing.merge import Change, ImportState, Loaded, apply, plan
+from artglance_server.importing.missing import find_missing, source_name
+from artglance_server.importing.sources.detect import read_source
 from artglance_server.runtime.process_pool import cores
 from artglance_server.store import Record, Store, Writer
 
@@ -24,6 +34,7 @@ BATCH_SECONDS = 1.0
 
 _RowError = (InvalidError, ConflictError, NotFoundError)
 _Loads = dict[str, Future[Loaded]]
+_Batch = list[tuple[Item, ImportState, dict[str, Loaded | None]]]
 
 
 @dataclass
@@ -40,7 +51,36 @@ class Run:
     hidden: list[str] = field(default_factory=list)
     unchanged: int = 0
 
-    def mark_own_export(self, store: Store) -> None:
+    @classmethod
+    def read(
+        cls,
+        source: str,
+        options: ImportOptions,
+        store: Store | None,
+        fetcher: Fetcher,
+        advance: Callable[[], None],
+    ) -> "Run":
+        """A dry run of `source` against the catalogue in `store`, if there is one yet."""
+        records = {record.id: record for record in store.records()} if store else {}
+        stored = store.memos() if store else {}
+        states = {each: ImportState.from_json(state) for each, state in stored.items()}
+        listing = read_source(source, options, states, fetcher, advance)
+        given = shown(source) if is_url(source) else str(Path(source).resolve())
+        run = cls(listing, source_name(given, listing, states), records, states)
+        if store:
+            run._mark_own_export(store)
+        return run
+
+    def select_missing(self, *, force: bool) -> None:
+        """Have `import_all` hide the paintings that the source no longer lists."""
+        self.hidden = find_missing(
+            self.listing, self.source, self.records, self.states, force=force
+        )
+
+    def is_empty(self) -> bool:
+        return not (self.listing.items or self.listing.failed_ids or self.hidden)
+
+    def _mark_own_export(self, store: Store) -> None:
         """An export names images by their keys. Those that are still held need no importing."""
         for item in self.listing.items.values():
             record = self.records.get(item.id)
@@ -54,7 +94,7 @@ class Run:
         workers = Workers(self.store.head().method, cores()) if self.store else None
         # Threads only wait: on a download, or on the worker that they have handed an image to.
         loader, threads = Loader(fetcher, workers), 3 * cores()
-        batch: list[tuple[Item, ImportState, dict[str, Loaded | None]]] = []
+        batch: _Batch = []
         due = time.monotonic() + BATCH_SECONDS
         pool = ThreadPoolExecutor(threads)
         try:
@@ -69,6 +109,7 @@ class Run:
             pool.shutdown(wait=False, cancel_futures=True)
             if workers:
                 workers.close()
+        self._hide_missing()
 
     def _started(
         self, pool: ThreadPoolExecutor, loader: Loader, threads: int, advance: Callable[[], None]
@@ -108,9 +149,8 @@ class Run:
             state = ImportState()
         if record and self.overwrite:
             held = {"", *(reference.key for reference in record.references)}
-            state = replace(
-                state, pictures={k: s for k, s in state.pictures.items() if s.key in held}
-            )
+            kept = {place: image for place, image in state.pictures.items() if image.key in held}
+            state = replace(state, pictures=kept)
         if any(state.values.get(name, "") != (value or "") for name, value in item.values.items()):
             try:  # compare as the store would hold them, and refuse before decoding anything
                 stored = flatten(check_fields(nest(item.values)))
@@ -118,11 +158,7 @@ class Run:
                 self.listing.fail(item.place, error, item.id)
                 return None
             item.values = {name: stored.get(name, "") for name in item.values}
-        return (
-            state
-            if item.own_export or state.source == self.source
-            else replace(state, source=self.source)
-        )
+        return state if item.own_export else replace(state, source=self.source)
 
     def _is_current(self, item: Item, record: Record | None, state: ImportState) -> bool:
         try:
@@ -144,7 +180,7 @@ class Run:
                 self.listing.fail(picture.place, error, item.id)
         return loaded
 
-    def _write(self, batch: list[tuple[Item, ImportState, dict[str, Loaded | None]]]) -> None:
+    def _write(self, batch: _Batch) -> None:
         with self.store.write() if self.store and batch else nullcontext() as writer:
             current = self.records
             if self.store and batch:  # curators may have edited while images were being prepared
@@ -179,12 +215,11 @@ class Run:
         else:
             self.unchanged += 1
 
-    def hide(self, painting_ids: list[str]) -> None:
-        self.hidden = painting_ids
-        if not (self.store and painting_ids):
+    def _hide_missing(self) -> None:
+        if not (self.store and self.hidden):
             return
         with self.store.write() as writer:
-            for painting_id in painting_ids:
+            for painting_id in self.hidden:
                 if writer.get(painting_id) and writer.update(painting_id, {"hidden": True}):
                     state = self.states[painting_id]
                     hidden = replace(state, values=state.values | {"hidden": True}, missing=True)

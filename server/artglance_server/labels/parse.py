@@ -1,4 +1,4 @@
-"""A label's text, taken apart into phrases and into whatever could be an accession number."""
+"""A label's text, split into phrases and into whatever could be an accession number."""
 
 import re
 from collections import defaultdict

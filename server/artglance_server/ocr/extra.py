@@ -1,10 +1,4 @@
-"""Reading wall labels, and searching the catalogue by its words.
-
-    photo -> regions -> strips -> lines -> naming -> weighing -> the answer
-    store -> index -> searching, and the candidates for naming
-
-Only reading needs the optional extra `text`. Importing this package loads none of it.
-"""
+"""Whether the optional extra `text` is installed, found out without importing it."""
 
 from importlib.util import find_spec
 

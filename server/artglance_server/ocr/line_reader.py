@@ -1,4 +1,4 @@
-"""Read one line: straighten it into a strip, spell it, and fit a box to each word's ink."""
+"""Read one line: straighten it into a strip, recognize it, and fit a box to each word's ink."""
 
 from __future__ import annotations
 
@@ -115,7 +115,7 @@ def _ink_boxes(strip: Image, spans: Array) -> Array:
 
 
 def _letter_marks(grey: Image) -> Array:
-    """(n, 4) left, top, right and bottom of the blots that may be letters, dark or light."""
+    """(n, 4) boxes of the connected components that may be letters, dark or light."""
     height = len(grey)
     light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
     choices = []

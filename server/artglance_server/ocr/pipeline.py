@@ -1,4 +1,4 @@
-"""Read the text in a picture: a quick look at all of it, then a close look at each likely label."""
+"""Read the text in a picture: a coarse pass over all of it, then each likely label enlarged."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from artglance_server.ocr.proposals import Region, propose_regions
 
 @dataclass(frozen=True)
 class OcrOptions:
-    overview_side: int = 640  # the first look, which finds large text; time goes with its square
-    distant_side: int = 192  # the last look, for letters that fill the picture
+    overview_side: int = 640  # the first pass, which finds large text; time goes with its square
+    distant_side: int = 192  # the last pass, for letters that fill the picture
     small_line: float = 20  # lines lower than this in the overview are better found close up
-    regions: int = 4  # close looks for each picture
-    close_side: int = 2880  # a close look is a cut from the picture enlarged to this
+    regions: int = 4  # label regions enlarged in each picture
+    close_side: int = 2880  # a region is cropped from the picture enlarged to this
     close_pixels: int = 160_000  # a large region is enlarged less, to bound the time
     lines: int = 40  # most lines read, the largest first, to bound the time on a page of prose
     min_confidence: float = 0.58  # of a long line; a short one needs more (see _is_text)
@@ -48,7 +48,7 @@ def read_text(image: Image, options: OcrOptions = OPTIONS) -> list[Line]:
 
 
 def _outlines(image: Image, read: list[Line], options: OcrOptions) -> Iterator[Outline]:
-    """Possible lines, the likeliest first. `read` grows meanwhile, and spares needless looks."""
+    """Possible lines, the likeliest first. `read` grows meanwhile, and spares needless passes."""
     found, scale = _detect_whole(image, options.overview_side)
     large = sum(size_of(outline)[1] >= options.small_line * scale for outline in found)
     first = min(large, options.lines // 2)
@@ -107,7 +107,7 @@ def _as_tall(outline: Outline, other: Outline) -> bool:
 
 
 def _is_read(outline: Outline, lines: list[Line]) -> bool:
-    """Whether sure lines fill its length. One look may have found only half of a line."""
+    """Whether sure lines fill its length. One pass may have found only half of a line."""
     length, height = size_of(outline)
     read = sum(
         size_of(line.outline)[0]

@@ -1,6 +1,6 @@
 """Rate the stored references and look for their duplicates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -57,13 +57,13 @@ def assess_all(
     advance: Callable[[], None],
 ) -> None:
     """On every core. Each result is saved as it comes, so an interruption loses nothing."""
-    results: Iterator[Assessment]
     pool = start_pool(cores())
     try:
-        if len(references) < _WORTH_PROCESSES:
-            results = map(partial(assess, store, collection), references)
-        else:
-            results = pool.map(partial(_assess_apart, store.settings), references)
+        results = (
+            map(partial(assess, store, collection), references)
+            if len(references) < _WORTH_PROCESSES
+            else pool.map(partial(_assess_in_worker, store.settings), references)
+        )
         for assessment in results:
             save(store, assessment)
             advance()
@@ -74,7 +74,7 @@ def assess_all(
 _opened: list[tuple[Store, Collection]] = []
 
 
-def _assess_apart(settings: Settings, reference: ReferenceRecord) -> Assessment:
+def _assess_in_worker(settings: Settings, reference: ReferenceRecord) -> Assessment:
     if not _opened:  # once in each worker process
         store = Store.open(settings)
         _opened.append((store, LiveCollection(store).snapshot.collection))

@@ -7,6 +7,7 @@ import numpy as np
 
 from artglance.arrays import Array, Image
 from artglance.collection import Collection, Entry
+from artglance.features.frame_crop import work_within
 from artglance.imaging.resize import fit, resize, to_grey
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
@@ -65,7 +66,8 @@ def rate(picture: Image, method: str) -> Rating:
     if max(height, width) < SMALL_SIDE:
         score = min(score, (WEAK + 1) * max(height, width) // SMALL_SIDE)
         reasons.append(f"Too small: {width}x{height} pixels. Use an image of 600 or more across.")
-    if _inside_frame(grey) < 0.45:
+    left, top, right, bottom = work_within(grey)
+    if (right - left) * (bottom - top) < 0.45 * grey.size:
         score = min(score, BEST - 1)
         reasons.append("Mostly frame, mount or wall. Crop it to the painting.")
     if missed and _detailed_share(grey) < 0.3:
@@ -99,44 +101,3 @@ def _detailed_share(grey: Image) -> float:
     small = resize(grey, 128, 128).astype(np.float32)
     detail = np.abs(cv2.GaussianBlur(small, (0, 0), 1) - cv2.GaussianBlur(small, (0, 0), 4))
     return float((detail.reshape(8, 16, 8, 16).mean(axis=(1, 3))[1:-1, 1:-1] > FAINT).mean())
-
-
-def _inside_frame(grey: Image) -> float:
-    """The share of the picture within the smallest centred rectangle whose whole edge shows."""
-    small = cv2.GaussianBlur(resize(grey, 128, 128).astype(np.float32), (0, 0), 0.8)
-    upright, level = _edge_runs(small), _edge_runs(small.T)
-    heights = _facing_pairs(level)
-    shares = [
-        (right - left) * (bottom - top) / 128**2
-        for left, right in _facing_pairs(upright)
-        for top, bottom in heights
-        if _are_sides(upright, [left, right], top, bottom)
-        and _are_sides(level, [top, bottom], left, right)
-    ]
-    return min(shares, default=1)
-
-
-def _edge_runs(grey: Array) -> Array:
-    """(2, 128, 128) running counts, down each column, of steps to lighter and to darker."""
-    steps = np.gradient(grey, axis=1)
-    return np.cumsum([steps > 3, steps < -3], axis=1)
-
-
-def _straightness(runs: Array, start: int, end: int) -> Array:
-    """(128,) the share of each column, between two rows, that is one edge."""
-    shares: Array = (runs[:, end - 2] - runs[:, start + 2]).max(axis=0) / (end - start - 4)
-    return shares
-
-
-def _are_sides(runs: Array, columns: list[int], start: int, end: int) -> bool:
-    """Whether they run from corner to corner and stop there, as the lines of a grid do not."""
-    beyond = np.minimum(_straightness(runs, 0, start), _straightness(runs, end, 127))
-    return bool(_straightness(runs, start, end)[columns].min() > 0.9 > 2 * beyond[columns].max())
-
-
-def _facing_pairs(runs: Array) -> list[tuple[int, int]]:
-    """Straight edges through the middle, about as far from one side as from the other."""
-    edges = np.flatnonzero(_straightness(runs, 44, 84) > 0.85).tolist()
-    return [
-        (a, b) for a in edges if 6 < a < 46 for b in edges if b < 121 and abs(a + b - 127) <= 10
-    ]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from artglance.arrays import Array
+from artglance.painting import is_on_view
 from artglance_server.search import saved
 from artglance_server.search.postings import Placement, Segment
 from artglance_server.store import Store
@@ -16,12 +17,12 @@ from artglance_server.store.records import Head, lookup_form
 
 Admits = Callable[[Placement], bool]
 _RECENT = 200  # changed paintings held apart, or 2% of a large catalogue, before a rebuild
-_WORTH_SAVING = 1000  # fewer paintings are indexed in a blink
+_WORTH_SAVING = 1000  # fewer paintings are indexed quickly enough at each start
 
 
 @dataclass(frozen=True, eq=False)
 class WordIndex:
-    """Immutable: a large segment with a mask of what still holds, and a small one of changes."""
+    """Immutable: a large segment with a mask of its current rows, and a small one of changes."""
 
     head: Head
     main: Segment
@@ -55,8 +56,8 @@ class WordIndex:
         gone = set(deleted)
         changed = {each: fields for each, fields in self.changed.items() if each not in gone}
         changed.update(rows)
-        crowded = len(changed) > max(_RECENT, len(self.main.ids) // 50)
-        if crowded or head.public_fields != self.head.public_fields:
+        too_many = len(changed) > max(_RECENT, len(self.main.ids) // 50)
+        if too_many or head.public_fields != self.head.public_fields:
             return self._built(store, store.texts(None))
         current = self.current.copy()
         for painting_id in gone.union(each for each, _ in rows):
@@ -78,7 +79,7 @@ def admitting(rooms: Sequence[str], *, on_view: bool, hidden: bool | None = None
     today = datetime.date.today().isoformat()
 
     def admits(it: Placement) -> bool:
-        if on_view and (it.hidden or not it.show_from <= today <= it.show_until):
+        if on_view and (it.hidden or not is_on_view(it.show_from, it.show_until, today)):
             return False
         return hidden in (None, it.hidden) and (not names or it.room in names)
 

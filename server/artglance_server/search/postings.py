@@ -1,4 +1,4 @@
-"""An inverted file over the words of some paintings, which forgives misspelling."""
+"""An inverted index of some paintings' words, with fuzzy and prefix lookup."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -72,7 +72,7 @@ class Segment:
     def of(cls, paintings: Mapping[str, Mapping[str, Any]], public: tuple[str, ...]) -> "Segment":
         """Index paintings as `Store.texts` gives them. `public` names the public extra fields."""
         ids = sorted(paintings)
-        # Artists and extra fields repeat, so each distinct text is taken apart once.
+        # Artists and extra fields repeat, so each distinct text is tokenized once.
         texts: dict[tuple[Kind, str], int] = defaultdict(count().__next__)
         uses = [
             number
@@ -173,8 +173,8 @@ def _words(kind: Kind, text: str) -> list[str]:
 
 
 def _placement(fields: Mapping[str, Any]) -> Placement:
-    first, last = fields["show_from"] or "0000", fields["show_until"] or "9999"
-    return Placement(fields["hidden"], fields["room"], str(first), str(last))
+    days = (str(fields[name] or "") for name in ("show_from", "show_until"))
+    return Placement(fields["hidden"], fields["room"], *days)
 
 
 def _place(ordered: list[str], wanted: str) -> int | None:

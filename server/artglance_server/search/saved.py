@@ -11,7 +11,7 @@ from artglance.formats.atomic import write_atomically
 from artglance_server.search.postings import Placement, Segment
 from artglance_server.store.records import Head
 
-FORMAT = 1  # raise it, too, when words are taken apart differently
+FORMAT = 1  # raise it, too, when words are tokenized differently
 _KIND = "word index"
 _FILE = "cache/words.arrays"
 _LISTS = ("ids", "words")

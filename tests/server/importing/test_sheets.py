@@ -89,7 +89,7 @@ def test_a_sheet_reads_the_same_however_it_was_saved(read, tmp_path, way):
 
 
 @pytest.mark.parametrize(
-    ("content", "reading", "message"),
+    ("content", "options", "message"),
     [
         ("id,title\n1,a\n2,Città\n".encode("cp1252"), {}, "line 3.*--encoding cp1252"),
         ("id,title\n".encode("utf-16"), {}, "line 1.*--encoding utf-16"),
@@ -216,6 +216,14 @@ def test_days_in_any_spelling(day):
     assert {read_day(day.strftime(each), None) for each in spellings} == {day.isoformat()}
     assert read_day(f"{day.month}/{day.day}/{day.year}", "month-first") == day.isoformat()
     assert read_day(day.strftime("%d/%m/%y"), "day-first") == day.isoformat()
+
+
+@pytest.mark.parametrize(
+    ("month", "names"),
+    [(2, "fév febbraio"), (3, "Mrz März maart mrt"), (7, "juil. luglio"), (9, "Sept setiembre")],
+)
+def test_months_in_other_languages(month, names):
+    assert {read_day(f"5 {name} 2027", None) for name in names.split()} == {f"2027-{month:02}-05"}
 
 
 def test_an_ambiguous_day_is_not_guessed(read):

@@ -66,13 +66,11 @@ def import_(
     atexit.register(gc.freeze)
 
     from artglance_server.errors import NotFoundError
-    from artglance_server.importing import missing, summary
+    from artglance_server.importing import summary
     from artglance_server.importing.images.download import Fetcher, shown
-    from artglance_server.importing.listing import ImportOptions, Remark, is_url
+    from artglance_server.importing.listing import ImportOptions, Remark
     from artglance_server.importing.mapping.columns import parse_choices
-    from artglance_server.importing.merge import ImportState
     from artglance_server.importing.run import Run
-    from artglance_server.importing.sources.detect import read_source
     from artglance_server.runtime.live_collection import ready_cache
 
     columns = parse_choices(column or [])
@@ -82,37 +80,22 @@ def import_(
         store = None
         with suppress(NotFoundError):
             store = stack.enter_context(open_store(data))
-        records = {record.id: record for record in store.records()} if store else {}
-        states = (
-            {each: ImportState.from_json(state) for each, state in store.memos().items()}
-            if store
-            else {}
-        )
         fetcher = stack.enter_context(closing(Fetcher()))
         with progress() as bar:
             task = bar.add_task("Reading", total=None)
-            listing = read_source(source, options, states, fetcher, lambda: bar.advance(task))
+            run = Run.read(source, options, store, fetcher, lambda: bar.advance(task))
+        run.overwrite, listing = overwrite, run.listing
         _print(summary.mapping_lines(listing))
-
-        given = shown(source) if is_url(source) else str(Path(source).resolve())
-        name = missing.source_name(given, listing, states)
-        gone = (
-            missing.find_missing(listing, name, records, states, force=force)
-            if hide_missing
-            else []
-        )
-        if not (listing.items or listing.failed_ids or gone):
+        if hide_missing:
+            run.select_missing(force=force)
+        if run.is_empty():
             fail(f"{shown(source)} lists no paintings. Check it, or mount the share.")
-        run = Run(listing, name, records, states, overwrite)
-        if store:
-            run.mark_own_export(store)
         if not dry_run:
             run.store = stack.enter_context(open_store(data, method, create=True))
         try:
             with progress() as bar:
                 task = bar.add_task("Importing", total=len(listing.items))
                 run.import_all(fetcher, lambda: bar.advance(task))
-                run.hide(gone)
                 if run.store:
                     bar.add_task("Indexing", total=None)
                     ready_cache(run.store)

@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any
@@ -28,6 +29,10 @@ class RefusedError(InvalidError):
     """The server answered, and asking again would not help."""
 
 
+class _TransientError(Exception):
+    """Asking again may help."""
+
+
 @dataclass(frozen=True)
 class Download:
     changed: bool
@@ -46,7 +51,7 @@ class Fetcher:
         self._slots: dict[str, threading.Semaphore] = defaultdict(
             lambda: threading.Semaphore(CONNECTIONS)
         )
-        self._quiet_until: dict[str, float] = {}
+        self._quiet_until: dict[str, float] = defaultdict(float)
         self._failures: Counter[str] = Counter()
         self._down: set[str] = set()
         self._closed = threading.Event()
@@ -76,6 +81,7 @@ class Fetcher:
         most: int = limits.REFERENCE_BYTES,
     ) -> Download:
         import httpx
+        import tenacity
 
         try:
             host = httpx.URL(url).netloc.decode()
@@ -88,38 +94,46 @@ class Fetcher:
                 follow_redirects=True,
                 timeout=httpx.Timeout(60, connect=10),
             )
+
+        def attempt() -> Download:
+            self._closed.wait(self._quiet_until[host] - time.monotonic())
+            if host in self._down or self._closed.is_set():
+                raise InvalidError(f"{host} keeps failing. Run the import again when it is up.")
+            try:
+                with client.stream("GET", url, headers=headers) as reply:
+                    if reply.status_code not in _TRANSIENT:
+                        self._failures[host] = 0
+                        return _save(reply, url, file, most)
+            except (httpx.TooManyRedirects, httpx.UnsupportedProtocol, httpx.InvalidURL) as error:
+                raise RefusedError(f"{shown(url)} leads nowhere ({error}). Correct it.") from None
+            except (httpx.HTTPError, UnicodeError) as error:
+                raise _TransientError(str(error) or type(error).__name__) from None
+            if (asked := reply.headers.get("Retry-After", "")).isdecimal():
+                self._pause(host, min(int(asked), LONGEST_WAIT))
+            raise _TransientError(f"{reply.status_code} {reply.reason_phrase}")
+
         with slots:
-            hopeless = self._failures[host] >= GIVE_UP_AFTER
-            for pause in (0,) if hopeless else (*RETRY_SECONDS, 0):
-                self._closed.wait(self._quiet_until.get(host, 0) - time.monotonic())
-                if host in self._down or self._closed.is_set():
-                    raise InvalidError(f"{host} keeps failing. Run the import again when it is up.")
-                try:
-                    with client.stream("GET", url, headers=headers) as reply:
-                        if reply.status_code not in _TRANSIENT:
-                            self._failures[host] = 0
-                            return _save(reply, url, file, most)
-                    fault = f"{reply.status_code} {reply.reason_phrase}"
-                    asked = reply.headers.get("Retry-After", "")
-                    pause = min(int(asked), LONGEST_WAIT) if asked.isdecimal() else pause
-                except (
-                    httpx.TooManyRedirects,
-                    httpx.UnsupportedProtocol,
-                    httpx.InvalidURL,
-                ) as error:
-                    raise RefusedError(
-                        f"{shown(url)} leads nowhere ({error}). Correct it."
-                    ) from None
-                except (httpx.HTTPError, UnicodeError) as error:
-                    fault = str(error) or type(error).__name__
-                self._quiet_until[host] = time.monotonic() + pause
-            self._failures[host] += 1
-            # A 500 may come from a run of broken images, which must not keep out those after it.
-            if self._failures[host] >= GIVE_UP_AFTER and not fault.startswith("500"):
-                self._down.add(host)
-        raise InvalidError(
-            f"{shown(url)} could not be fetched ({fault}). Run the import again later."
-        )
+            retries = len(RETRY_SECONDS) if self._failures[host] < GIVE_UP_AFTER else 0
+            try:
+                return tenacity.Retrying(
+                    retry=tenacity.retry_if_exception_type(_TransientError),
+                    stop=tenacity.stop_after_attempt(1 + retries),
+                    wait=tenacity.wait_chain(*map(tenacity.wait_fixed, RETRY_SECONDS)),
+                    sleep=partial(self._pause, host),
+                    reraise=True,
+                )(attempt)
+            except _TransientError as fault:
+                self._failures[host] += 1
+                # A 500 may come from a run of broken images, which must not keep out the rest.
+                if self._failures[host] >= GIVE_UP_AFTER and not str(fault).startswith("500"):
+                    self._down.add(host)
+                raise InvalidError(
+                    f"{shown(url)} could not be fetched ({fault}). Run the import again later."
+                ) from None
+
+    def _pause(self, host: str, seconds: float) -> None:
+        """Hold back every thread's next request to a host."""
+        self._quiet_until[host] = max(self._quiet_until[host], time.monotonic() + seconds)
 
 
 def _save(reply: "httpx.Response", url: str, file: IO[bytes], most: int) -> Download:

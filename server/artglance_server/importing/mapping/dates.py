@@ -3,26 +3,13 @@
 import datetime
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from artglance_server.errors import InvalidError
 from artglance_server.fields import fold
 from artglance_server.importing.listing import DateOrder
 
-# How each month begins in English, German, French, Italian, Spanish and Dutch.
-_MONTHS = (
-    "jan|gen|ene",
-    "feb|fev",
-    "mar|mrz|maart|mrt",
-    "apr|avr|abr",
-    "may|mai|mag|mei",
-    "jun|juin|giu",
-    "jul|juil|lug",
-    "aug|aou|ago",
-    "sep|set",
-    "oct|okt|ott",
-    "nov",
-    "dec|dez|dic",
-)
+_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 _TIME = re.compile(r"[t, ]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d*)?$")
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. 年]+(\d\d?)[-/. 月]+(\d\d?)[.日]?|(\d\d)(\d\d))")
@@ -72,10 +59,26 @@ def _parse(text: str, order: DateOrder | None) -> datetime.date:
 
     text = _FILLER.sub(" ", text)
     (word,) = re.findall(r"[^\W\d_]+", text)
-    (month,) = (number for number, starts in enumerate(_MONTHS, 1) if re.match(starts, word))
+    (month,) = {
+        number
+        for name, number in _months().items()
+        if word.startswith(name) or (len(word) >= 3 and name.startswith(word))
+    }
     one, other = re.findall(r"\d+", text)
     in_month, year = (other, one) if len(one) == 4 else (one, other)
     return datetime.date(_year(year), month, int(in_month))
+
+
+@cache
+def _months() -> dict[str, int]:
+    from babel.dates import get_month_names
+
+    return {"mrz": 3} | {  # as German spreadsheets shorten März
+        fold(name).rstrip("."): number
+        for language in _LANGUAGES
+        for width in ("wide", "abbreviated")
+        for number, name in get_month_names(width, locale=language).items()
+    }
 
 
 def _year(digits: str) -> int:
