@@ -152,6 +152,3 @@ def _chosen(tie: Tie, candidates: LabelCandidates) -> Match | None:
         if fits_best and tells_apart(text, painting, rivals):
             return match
     return None
-
-
-Naming = LabelCandidates

@@ -63,6 +63,3 @@ def _runs(line: str, *, anywhere: bool) -> Iterator[str]:
 
 def _digit_groups(text: str) -> list[str]:
     return re.findall(r"\d+", " ".join(map(id_form, words_of(text))))
-
-
-Wording = LabelText
