@@ -40,7 +40,7 @@ def export(store: Store, folder: Path, advance: Callable[[int], None]) -> int:
 
 
 def _export_painting(store: Store, record: Record, folder: Path) -> list[dict[str, str]]:
-    """One row for each reference, the card's first. Only that one carries the fields."""
+    """One row for each reference, the cover first. Only that one carries the fields."""
     keys = sorted(
         (each.key for each in record.references), key=lambda key: key != record.cover_reference
     )

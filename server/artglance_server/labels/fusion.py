@@ -5,6 +5,7 @@ A label never names a painting by itself, because it often belongs to the neighb
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from artglance import geometry
 from artglance.decision import selection
 from artglance.imaging.photo import Photo
-from artglance.options import Find
+from artglance.options import Find, Options
 from artglance.painting import Painting
 from artglance.results import Match, Result, Suggestion
 from artglance_server.labels.disambiguate import tells_apart
@@ -24,7 +25,6 @@ from artglance_server.ocr.lines import Label, Outline, size_of
 _LEGIBLE = 0.85  # a line read with less confidence may suggest, but not decide
 _REACH = 1.0  # how far a label may hang from its painting, in that painting's longer side
 _CLEARLY = 1.6  # how many times farther the next label, or the next painting, must be
-_SAME_PLACE = 0.5  # the overlap of two outlines of one thing on the wall
 
 Tie = list[Match]
 """Paintings that the pixels support equally, in one part of the photo."""
@@ -36,20 +36,18 @@ class LabelCandidates(NamedTuple):
     """The paintings that it may be about, by id."""
 
 
-def ties_in(result: Result) -> list[Tie]:
-    ties: list[Tie] = []
-    for each in result.suggestions:
-        # A monochrome is a tie even alone: every work of its shape and colour looks like it.
-        if (match := each.evidence) and (each.reason == "look_alike" or match.plain):
-            if tie := next((t for t in ties if same_place(t[0].outline, match.outline)), None):
-                tie.append(match)
-            else:
-                ties.append([match])
-    return ties
+def ties_in(result: Result, options: Options) -> list[Tie]:
+    # A monochrome is a tie even alone: every work of its shape and colour looks like it.
+    tied = [
+        match
+        for each in result.suggestions
+        if (match := each.evidence) and (each.reason == "look_alike" or match.plain)
+    ]
+    return selection.group_by_region(tied, options)
 
 
-def same_place(a: Outline, b: Outline) -> bool:
-    return geometry.overlap(a, b) >= _SAME_PLACE
+def same_place(a: Outline, b: Outline, options: Options) -> bool:
+    return geometry.overlap(a, b) > options.same_region
 
 
 def settle(
@@ -59,17 +57,16 @@ def settle(
     in_view: Sequence[Outline],
     photo: Photo,
     find: Find,
+    options: Options,
 ) -> Result:
     """Name each tie whose own label picks exactly one. `in_view` is whatever else hangs there."""
-
-    def rank(outline: Outline) -> tuple[bool, float]:
-        return not selection.is_central(outline, photo), -selection.prominence(outline, photo)
-
+    rank = partial(selection.rank, photo=photo)
     matches, settled = list(result.matches), set()
     for tie in sorted(ties, key=lambda tie: rank(tie[0].outline)):
         outline = tie[0].outline
-        others = [other for other in in_view if not same_place(other, outline)]
-        is_main = all(rank(outline) < rank(other) for other in others) and not rank(outline)[0]
+        others = [other for other in in_view if not same_place(other, outline, options)]
+        off_centre, _ = rank(outline)
+        is_main = not off_centre and all(rank(outline) < rank(other) for other in others)
         if find == "main" and (matches or not is_main):
             continue
         candidates = _own_label(outline, others, labels)
@@ -93,11 +90,11 @@ def suggest(
 ) -> Result:
     """Add what the labels name, taking turns between labels, the most central first."""
     named = {match.painting.id for match in result.matches}
-    glimpsed = {each.painting.id for each in result.suggestions}
+    suggested = {each.painting.id for each in result.suggestions}
     centre = np.array([result.width, result.height]) / 2
     queues = []
     for label, scores in sorted(labels, key=lambda n: np.hypot(*n.label.outline.mean(0) - centre)):
-        ids = sorted(scores, key=lambda each: (-scores[each], each not in glimpsed))
+        ids = sorted(scores, key=lambda each: (-scores[each], each not in suggested))
         # The label of a painting that was matched says nothing for its artist's other works.
         if all(scores.get(each, 0) < 0.9 * max(scores.values(), default=1) for each in named):
             queues.append([Suggestion(paintings[it], "label", outline=label.outline) for it in ids])
@@ -117,14 +114,10 @@ def _own_label(
 ) -> LabelCandidates | None:
     """The label that is clearly the nearest to a painting, and clearly nearest to it."""
     # A label of a work that the catalogue lacks counts too. A stray word does not.
-    around = [
-        candidates for candidates in labels if candidates.scores or len(candidates.label.lines) > 1
-    ]
-    (gap, nearest), *rest = sorted(
-        ((_gap(outline, candidates.label.outline), candidates) for candidates in around),
-        key=lambda g: g[0],
-    )
-    rivals = [other for other, candidates in rest if candidates.scores != nearest.scores]
+    counted = [each for each in labels if each.scores or len(each.label.lines) > 1]
+    nearest = min(counted, key=lambda each: _gap(outline, each.label.outline))
+    gap = _gap(outline, nearest.label.outline)
+    rivals = [_gap(outline, it.label.outline) for it in counted if it.scores != nearest.scores]
     rivals += [_gap(other, nearest.label.outline) for other in others]
     near = gap <= _REACH * max(size_of(outline))
     return nearest if near and all(rival > _CLEARLY * gap for rival in rivals) else None

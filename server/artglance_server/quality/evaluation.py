@@ -85,14 +85,12 @@ def evaluate(
     find: Find,
     advance: Callable[[], None],
 ) -> Evaluation:
-    score = Evaluation()
+    score, recognizer = Evaluation(), Recognizer(collection, store.settings.matching)
     for label in photos:
         advance()
         try:
             start = time.perf_counter()
-            answer = recognize(
-                Recognizer(collection, store.settings.matching), Photo(label.path), find, ()
-            )
+            answer = recognize(recognizer, Photo(label.path), find, ())
         except ImageError as error:
             score.unreadable.append(f"{label.path}: {error}")
             continue

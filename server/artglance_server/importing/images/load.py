@@ -68,10 +68,10 @@ class Loader:
         if not self._workers and not imported:
             return Loaded(ImportedImage({}, picture.location))
         last = [(imported.stamp["url"], imported.stamp["conditions"])] if imported else []
-        afresh: Any = ((url, {}) for url in addresses(picture, self._fetcher))
+        others: Any = ((url, {}) for url in addresses(picture, self._fetcher))
         with tempfile.TemporaryDirectory(prefix="artglance-") as folder:
             path = Path(folder, "image")
-            for url, conditions in chain(last, afresh):
+            for url, conditions in chain(last, others):
                 try:
                     with path.open("wb") as file:
                         download = self._fetcher.download(url, file, conditions)
@@ -87,9 +87,8 @@ class Loader:
     def _prepare(
         self, path: Path, origin: str, stamp: dict[str, Any], known: Container[str]
     ) -> Loaded:
-        open_image(
-            path, limits.REFERENCE_PIXELS
-        ).close()  # refuse a non-image before reading it all
+        # Refuse a non-image before reading it all.
+        open_image(path, limits.REFERENCE_PIXELS).close()
         imported = ImportedImage(stamp, fingerprint_of(path))
         if imported.fingerprint in known or not self._workers:
             return Loaded(imported)

@@ -1,4 +1,4 @@
-"""Make the card's artist line from a collection system's parallel, pipe-joined columns."""
+"""Make one artist field from a collection system's parallel, pipe-joined columns."""
 
 import re
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ def artist_line(
         for prefix in filter(None, _split(prefixes)):
             certain &= _place_prefix(prefix, makers)
     if len(_split(suffixes)) != count:
-        # One that starts with a comma is a publisher's town, which the card can do without.
+        # One that starts with a comma is a publisher's town, which is left out.
         for suffix in _split(suffixes):
             if suffix and not suffix.startswith(","):
                 makers[0].suffix, certain = f"{makers[0].suffix} {suffix}".strip(), False

@@ -41,7 +41,7 @@ def scan(folder: Path, options: ImportOptions, listing: Listing) -> Files:
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(_HOUSEKEEPING))
         within = PurePosixPath(Path(parent).relative_to(root).as_posix())
-        for name in sorted(names, key=_card_first):
+        for name in sorted(names, key=_cover_first):
             if name.startswith(_HOUSEKEEPING) or options.excludes(str(within / name)):
                 continue
             if name.lower().endswith(SUFFIXES):
@@ -54,8 +54,8 @@ def scan(folder: Path, options: ImportOptions, listing: Listing) -> Files:
     return files
 
 
-def _card_first(name: str) -> tuple[str, str]:
-    """a.tif before a-detail.tif, as the first image goes on the card."""
+def _cover_first(name: str) -> tuple[str, str]:
+    """a.tif before a-detail.tif, as the first image becomes the cover."""
     return name.rpartition(".")[0].casefold(), name
 
 

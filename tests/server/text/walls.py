@@ -1,3 +1,0 @@
-from tests.server.walls import label
-
-__all__ = ["label"]
