@@ -1,7 +1,8 @@
 """The networks in RapidOCR's wheel, which detect, orient and recognize lines of text.
 
 They are run directly, because RapidOCR's own loader fetches whatever file it misses, and a
-museum's server must never go online for a model.
+museum's server must never go online for a model. RapidOCR's post-processing is not used either:
+it costs 22 MB and half a second to import, and rounds the boxes of small print to whole pixels.
 """
 
 from __future__ import annotations
@@ -14,16 +15,16 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import onnxruntime
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from artglance.arrays import Array, Image
 from artglance_server.ocr.lines import Outline
 
 LINE_HEIGHT = 48  # pixels; what the recognition network was trained on
 _STRIDE = 32  # the detection network takes sides that are multiples of this
+_INK = 0.3  # probability above which a pixel belongs to the core of a line
+_MIN_CORE = 0.45  # mean probability of a core: lower finds fainter lines, and more texture
 _SPACE = 0.2  # probability of a space between two characters
-# A lower box_thresh finds fainter lines, and more texture.
-_BOXES = DBPostProcess(box_thresh=0.45, unclip_ratio=1.6, score_mode="slow", use_dilation=True)
+_GROWTH = 1.6  # the network marks a shrunken core (Liao et al. 2020); this grows it back
 
 
 class LineReading(NamedTuple):
@@ -38,8 +39,21 @@ def find_lines(image: Image) -> list[Outline]:
     padded = cv2.copyMakeBorder(
         image, 0, -height % _STRIDE, 0, -width % _STRIDE, cv2.BORDER_REPLICATE
     )
-    outlines, _ = _BOXES(_run("det", padded)[None, :, :height, :width], (height, width))
-    return [_reading_order(outline.astype(np.float32)) for outline in outlines]
+    ink = _run("det", padded)[0, :height, :width]
+    cores = cv2.dilate((ink > _INK).astype(np.uint8), np.ones((2, 2), np.uint8))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cores)
+    outlines = []
+    for label in range(1, count):
+        x, y, across, down = boxes[label, :4]
+        rows, columns = np.nonzero(labels[y : y + down, x : x + across] == label)
+        points = np.stack([columns + x, rows + y], axis=1).astype(np.float32)
+        centre, (a, b), angle = cv2.minAreaRect(points)
+        if min(a, b) >= 2 and ink[rows + y, columns + x].mean() >= _MIN_CORE:
+            margin = _GROWTH * a * b / (a + b)
+            outlines.append(
+                _reading_order(cv2.boxPoints((centre, (a + margin, b + margin), angle)))
+            )
+    return outlines
 
 
 def read_line(strip: Image) -> LineReading:
