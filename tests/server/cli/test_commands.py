@@ -106,7 +106,7 @@ def test_a_backup_replaces_a_damaged_catalogue(run, tmp_path):
     assert run("recognize", "photo1.jpg")[1].startswith("photo1.jpg: 1 ")
 
 
-def test_the_first_start_prints_a_curl_line_and_the_keeper_trains(tmp_path):
+def test_the_first_start_prints_a_curl_line_and_maintenance_trains(tmp_path):
     with Server(tmp_path, env={"ARTGLANCE_ADMIN_KEY": ""}) as server:
         curl = re.search(r"curl -H 'Authorization: Bearer (\S+)' (\S+)\n", server.log)
         server.client = server.client_for(curl[1])

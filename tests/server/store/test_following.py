@@ -170,9 +170,9 @@ def test_a_worker_adopts_the_vocabulary_that_another_process_trains(store):
         for seed in range(12):
             writer.add(f"p{seed}", {}, [prepared(seed)])
     assert worker.catch_up().collection.needs_vocabulary
-    keeper = LiveCollection(store)
-    assert keeper.maintain()
-    assert not keeper.maintain()
+    maintenance = LiveCollection(store)
+    assert maintenance.maintain()
+    assert not maintenance.maintain()
     add(store, "late", 12)
     worker.adopt_cache()
     collection = worker.snapshot.collection
