@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from artglance.imaging.encode import encode_jpeg
+from artglance.recognizer import Recognizer
 from artglance.simulation.paintings import paint
 from artglance.simulation.photos import CameraConditions, simulate
 from artglance_server.catalogue.ingest import prepare_reference
@@ -33,3 +34,7 @@ def wall():
 def add(store, painting_id, *seeds, **fields):
     with store.write() as writer:
         return writer.add(painting_id, fields, [prepared(seed) for seed in seeds or [1]])
+
+
+def named(collection, seed):
+    return [match.painting.id for match in Recognizer(collection).recognize(photo(seed)).matches]

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import os
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
 from filelock import FileLock
 
@@ -19,6 +20,7 @@ from artglance_server.store import Head, Store
 from artglance_server.store.database import translate_errors
 
 _FILES_KEPT = 8
+_OPENING_SECONDS = 30  # for a reply to open its file, which it can then read even if pruned
 
 
 class UnknownCursorError(ServerError):
@@ -47,7 +49,7 @@ def make_delta(store: Store, since: str, vocabulary: str, rooms: tuple[str, ...]
     if changes is None or changes.reset:
         raise UnknownCursorError
     head = changes.head
-    # The store sends a card's features again whenever the card changes, so the two go together.
+    # The store sends a cover's features again whenever the cover changes, so the two go together.
     pictures = [
         key for e in changes.entries if (key := e.painting.picture) and e.references.get(key)
     ]
@@ -75,29 +77,38 @@ class Spool:
 
     def __init__(self, store: Store) -> None:
         self._store, self._folder = store, store.settings.data / "cache" / "sync"
+        self._making = FileLock(self._folder.with_suffix(".lock"))
+        self._pruning = FileLock(self._folder.with_suffix(".pruning.lock"))
 
-    def open(self, request: Sequence[object], make: Callable[[], Bundle | Delta]) -> BinaryIO:
+    def file_for(self, request: Sequence[object], make: Callable[[], Bundle | Delta]) -> Path:
         """The current answer to `request`, which is made only if it has not been already."""
         name = hashlib.sha256(json.dumps(request).encode()).hexdigest()[:32]
         with translate_errors():
-            with suppress(FileNotFoundError):
-                return self._path(self._store.head().cursor, name).open("rb")
             self._folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self._folder.with_suffix(".lock")):
-                path = self._path(self._store.head().cursor, name)
-                if not path.exists():
-                    made = make()
-                    path = self._path(made.cursor, name)
-                    self._prune(made.cursor)
-                    write_atomically(path, made.chunks())
-                return path.open("rb")
+            if path := self._claim(name):
+                return path
+            with self._making:
+                if path := self._claim(name):  # made while we waited
+                    return path
+                made = make()
+                self._prune(made.cursor)
+                path = self._folder / f"{made.cursor}.{name}"
+                write_atomically(path, made.chunks())
+                return path
 
-    def _path(self, cursor: str, name: str) -> Path:
-        return self._folder / f"{cursor}.{name}"
+    def _claim(self, name: str) -> Path | None:
+        """The current file of that name, if any, marked so that it is not pruned just now."""
+        path = self._folder / f"{self._store.head().cursor}.{name}"
+        with self._pruning, suppress(FileNotFoundError):
+            os.utime(path)
+            return path
+        return None
 
     def _prune(self, cursor: str) -> None:
-        files = sorted(self._folder.iterdir(), key=lambda file: -file.stat().st_mtime)
-        kept = [file for file in files if file.stem == cursor][: _FILES_KEPT - 1]
-        for file in set(files) - set(kept):
-            with suppress(OSError):
-                file.unlink()
+        with self._pruning:
+            used = {file: file.stat().st_mtime for file in self._folder.iterdir()}
+            current = sorted((file for file in used if file.stem == cursor), key=used.__getitem__)
+            for file in used.keys() - current[1 - _FILES_KEPT :]:
+                if time.time() - used[file] > _OPENING_SECONDS:
+                    with suppress(OSError):
+                        file.unlink()

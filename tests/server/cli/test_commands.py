@@ -34,6 +34,15 @@ def test_help_imports_nothing_slow():
     assert not {"numpy", "cv2", "sqlalchemy", "fastapi", "pydantic", "httpx"} & set(loaded)
 
 
+def test_help_sets_the_lab_apart(run):
+    everyday, research = run("--help")[1].split("Research")
+    assert ("  serve " in everyday, "  lab " in everyday, "  lab " in research) == (
+        True,
+        False,
+        True,
+    )
+
+
 def test_a_running_server_sees_what_commands_do(run, server):
     data = ("--data", server.data)
     title = "[bold]Night\x1b[2J"
@@ -88,6 +97,34 @@ def test_a_mistake_is_one_clear_line(run, monkeypatch, arguments, cause):
     monkeypatch.setattr("os.environ", {})
     status, _, messages = run(*arguments.split(), *["--port", free_port()] * ("sift" in arguments))
     assert (status, messages.count("\n")) == (1, 1)
+    assert cause in messages
+
+
+def test_matching_options_reach_the_command_and_the_server(run, monkeypatch, tmp_path):
+    run("add", "1.jpg")
+    run("add", "1.jpg", "--id", "twin")
+    assert "unknown" in run("recognize", "photo1.jpg")[1]
+    never_tied = '{"look_alike_ratio": 2}'
+    monkeypatch.setenv("ARTGLANCE_MATCHING", never_tied)
+    assert "unknown" not in run("recognize", "photo1.jpg")[1]
+    with Server(tmp_path / "artglance-data", env={"ARTGLANCE_MATCHING": never_tied}) as server:
+        assert server.named(photo(1)) in (["1"], ["twin"])
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ('{"min_scor": 1}', "no 'min_scor'. Use "),
+        ('{"min_score": "high"}', "min_score: "),
+        ('{"min_score": NaN}', "finite"),
+        ("min_score=1", "line 1"),
+    ],
+)
+def test_a_mistake_in_the_matching_options_is_named(run, monkeypatch, value, cause):
+    monkeypatch.setenv("ARTGLANCE_MATCHING", value)
+    status, _, messages = run("add", "1.jpg")
+    assert (status, messages.count("\n")) == (1, 1)
+    assert "ARTGLANCE_MATCHING" in messages
     assert cause in messages
 
 

@@ -100,6 +100,7 @@ async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
             worker.upload_bytes += len(chunk)
             if worker.upload_bytes > limits.UPLOAD_MEMORY:
                 raise BusyError("The server is receiving too many large photos. Try again.")
+        # Without the stream's last, empty chunk, joining a small photo copies nothing.
         data = photo_in(b"".join(filter(None, chunks)), _header(scope, b"content-type"))
         chunks.clear()
         if pool is worker.fast_pool and (size > FRAME_BYTES or data[:2] != b"\xff\xd8"):

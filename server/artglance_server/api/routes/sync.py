@@ -1,14 +1,13 @@
 """Bundles for edge devices, and the deltas that keep them current."""
 
-import os
-import re
-from collections.abc import Iterator
-from typing import Annotated, Any, BinaryIO
+from pathlib import Path
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
+from artglance.formats.container import stored_checksum
 from artglance.rooms import check_rooms, normal_rooms
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
@@ -24,8 +23,7 @@ _RESUMABLE: dict[int | str, dict[str, Any]] = {
     200: _FILE,
     206: {"description": "The rest of it, for `Range: bytes=N-` with `If-Range: ETAG`.", **_FILE},
 }
-_DIGEST_BYTES = 32
-_PIECE_BYTES = 256 * 1024
+_CHUNK_BYTES = 256 * 1024  # the default of 64 KB costs over three times the processor time
 
 
 def _text(description: str) -> Any:
@@ -35,7 +33,6 @@ def _text(description: str) -> Any:
 @router.get("/bundle", response_class=Response, responses=_RESUMABLE)
 @allow(Access.EDGE)
 async def get_bundle(
-    request: Request,
     worker: WorkerDep,
     room: Rooms,
     allow_empty: Annotated[bool, Query(description="Accept a room with no painting.")] = False,
@@ -46,9 +43,9 @@ async def get_bundle(
         snapshot = await run_in_threadpool(live.catch_up)
         check_rooms(rooms, snapshot.collection.rooms)
     file = await worker.slow_pool.run(
-        Spool(store).open, ["bundle", rooms], lambda: make_bundle(store, live.catch_up(), rooms)
+        Spool(store).file_for, ["bundle", rooms], lambda: make_bundle(store, live.catch_up(), rooms)
     )
-    return _send(file, request, "artglance.bundle")
+    return _download(file, "artglance.bundle")
 
 
 @router.get(
@@ -62,7 +59,6 @@ async def get_bundle(
 )
 @allow(Access.EDGE)
 async def get_delta(
-    request: Request,
     worker: WorkerDep,
     caller: CallerDep,
     since: Annotated[str, _text("The cursor in the device's bundle.")],
@@ -78,33 +74,18 @@ async def get_delta(
         await run_in_threadpool(store.devices.record, name, head.revision, rooms)
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     file = await worker.slow_pool.run(
-        Spool(store).open,
+        Spool(store).file_for,
         ["delta", since, vocabulary, rooms],
         lambda: make_delta(store, since, vocabulary, rooms),
     )
-    return _send(file, request, "artglance.delta")
+    return _download(file, "artglance.delta")
 
 
-def _send(file: BinaryIO, request: Request, name: str) -> Response:
-    """From an open file, since the spool may drop it at any time.
-
-    The tag is the file's own checksum, so a download can resume on any replica.
-    """
-    size = file.seek(-_DIGEST_BYTES, os.SEEK_END) + _DIGEST_BYTES
-    tag = f'"{file.read()[:16].hex()}"'
-    headers = {"ETag": tag, "Accept-Ranges": "bytes", "Cache-Control": "no-store, no-transform"}
-    headers["Content-Disposition"] = f'attachment; filename="{name}"'
-    asked = re.fullmatch(r"bytes=([0-9]{1,15})-", request.headers.get("range", ""))
-    start, status = 0, 200
-    if asked and int(asked[1]) < size and request.headers.get("if-range", tag) == tag:
-        start, status = int(asked[1]), 206
-        headers["Content-Range"] = f"bytes {start}-{size - 1}/{size}"
-    headers["Content-Length"] = str(size - start)
-    file.seek(start)
-
-    def pieces() -> Iterator[bytes]:
-        with file:
-            while piece := file.read(_PIECE_BYTES):
-                yield piece
-
-    return StreamingResponse(pieces(), status, headers, _BINARY)
+def _download(path: Path, name: str) -> FileResponse:
+    """The tag is the file's own checksum, so a download can resume on any replica."""
+    with path.open("rb") as file:
+        tag = stored_checksum(file)[:16].hex()
+    headers = {"ETag": f'"{tag}"', "Cache-Control": "no-store, no-transform"}
+    response = FileResponse(path, headers=headers, media_type=_BINARY, filename=name)
+    response.chunk_size = _CHUNK_BYTES
+    return response
