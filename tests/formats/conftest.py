@@ -1,0 +1,1 @@
+from tests.server.conftest import own_settings, postgres  # noqa: F401
