@@ -22,7 +22,7 @@ from artglance.formats.bundle import Bundle
 from artglance.imaging.decode import decode_image
 from artglance_edge import sync
 from artglance_edge.capture import read_frames
-from artglance_edge.download import Patience
+from artglance_edge.download import RetryPolicy
 from artglance_edge.errors import SyncError
 from benchmarks.edge_workshop import Workshop, agreement, score, timed, watched
 from tests.edge import fuzzing
@@ -189,7 +189,7 @@ class Bench(Workshop):
                         Relay(server.port, fault, *[(kind, 0)] * rng.randrange(2)) as relay,
                         suppress(SyncError),
                     ):
-                        sync(relay.url, path, key=key, patience=Patience(0.3, 0, 0))
+                        sync(relay.url, path, key=key, retry=RetryPolicy(0.3, 0, 0))
                 Bundle.open(path)
                 outcomes[kind, {old: "old", new: "new"}[path.read_bytes()]] += 1
                 if rng.random() < 0.5:  # or the next run meets what this one left behind

@@ -19,10 +19,11 @@ _RETRY_SECONDS = 30  # after a failed sync, so that a device catches up soon aft
 _Stamp = tuple[int, int, int]
 
 
-class Keeper:
+class BundleWatcher:
     """Follows the file, whoever replaces it, and may sync it too."""
 
-    def __init__(self, path: Path, sync: Callable[[], object] | None, sync_seconds: float) -> None:
+    def __init__(self, path: Path, sync: Callable[..., object] | None, sync_seconds: float) -> None:
+        """`sync` is called with `stop`, an event that is set on closing."""
         self._path, self._empty = path, Bundle(Collection(), {})
         self._loaded: tuple[Bundle, _Stamp | None] = self._empty, None
         self._tried: _Stamp | None = None
@@ -85,9 +86,9 @@ class Keeper:
             if earlier == before:  # or it may still be being written
                 self._reload()
 
-    def _sync(self, sync: Callable[[], object], seconds: float) -> None:
+    def _sync(self, sync: Callable[..., object], seconds: float) -> None:
         def sync_and_load() -> None:
-            sync()
+            sync(stop=self._closing)
             self._reload()
 
         repeat(sync_and_load, seconds, self._closing)
@@ -100,6 +101,8 @@ def repeat(sync: Callable[[], object], seconds: float, closing: threading.Event)
         try:
             sync()
         except Exception as error:
+            if closing.is_set():
+                return
             log.warning("Not synced. %s", error, exc_info=not isinstance(error, ArtglanceError))
             pause = min(seconds, _RETRY_SECONDS)
         closing.wait(pause)

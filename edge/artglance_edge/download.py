@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import glob
-import hashlib
 import logging
+import mmap
 import random
 import re
-import time
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import httpx
+import tenacity
 
-from artglance.formats.container import MAGIC
+from artglance.formats.container import MAGIC, is_intact
 from artglance_edge.errors import SyncError
 
 log = logging.getLogger(__name__)
@@ -25,13 +26,18 @@ _UNTAGGED = "untagged"  # a proxy dropped the ETag, so there is nothing to resum
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     timeout: float = 10
     """Seconds of silence after which a connection is given up."""
     retries: int = 4
     """Further attempts in a row that gain nothing. One that gains bytes starts the count anew."""
     first_wait: float = 0.5
     """Seconds before the first retry. Each later one waits twice as long."""
+
+    def wait(self, failures: int, error: BaseException | None) -> float:
+        seconds: float = max(self.first_wait * 2 ** max(failures - 1, 0), getattr(error, "wait", 0))
+        # A rack of devices must not keep step, and the global generator is the host's.
+        return min(seconds, _LONGEST_WAIT) * random.SystemRandom().uniform(1, 1.3)
 
 
 class StaleCursorError(SyncError):
@@ -49,31 +55,38 @@ class _BrokenError(Exception):
 class Downloader:
     """What has arrived is kept beside the bundle, under the server's tag for its content."""
 
-    def __init__(self, client: httpx.Client, bundle: Path) -> None:
+    def __init__(self, client: httpx.Client, bundle: Path, stop: threading.Event) -> None:
         self._client, self._folder, self._prefix = client, bundle.parent, f".{bundle.name}."
+        self._stop, self._furthest = stop, 0
         self.received = 0
         """Bytes of bundles and deltas so far."""
 
-    def fetch(self, route: str, query: dict[str, Any], patience: Patience) -> Path | None:
+    def fetch(self, route: str, query: dict[str, Any], retry: RetryPolicy) -> Path | None:
         """The whole reply in a file, or None if the server has nothing to send."""
-        failures, furthest = 0, self._held()[1]
-        while True:
-            try:
-                return self._attempt(route, query, patience.timeout)
-            except (httpx.RequestError, _BrokenError) as error:
-                size, cause = self._held()[1], _describe(error)
-                failures = 0 if size > furthest else failures + 1
-                furthest = max(size, furthest)
-                if failures > patience.retries:
-                    raise SyncError(
-                        f"{cause} Check the address and the network, then sync again: "
-                        "it will go on from where it stopped."
-                    ) from None
-                wait = patience.first_wait * 2 ** max(failures - 1, 0)
-                wait = min(max(wait, getattr(error, "wait", 0)), _LONGEST_WAIT)
-                log.warning("%s Trying again.", cause)
-                # A rack of devices must not keep step, and the global generator is the host's.
-                time.sleep(wait * random.SystemRandom().uniform(1, 1.3))
+        self._furthest = self._held()[1]
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type((httpx.RequestError, _BrokenError)),
+            after=self._note_progress,
+            stop=tenacity.stop_after_attempt(retry.retries + 1),
+            wait=lambda state: retry.wait(state.attempt_number, _error(state)),
+            before_sleep=lambda state: log.warning("%s Trying again.", _describe(_error(state))),
+            sleep=self._pause,
+        )
+        try:
+            return retrying(self._attempt, route, query, retry.timeout)
+        except tenacity.RetryError as error:
+            raise SyncError(
+                f"{_describe(error.last_attempt.exception())} Check the address and the network, "
+                "then sync again: it will go on from where it stopped."
+            ) from None
+
+    def _note_progress(self, state: tenacity.RetryCallState) -> None:
+        if (size := self._held()[1]) > self._furthest:
+            self._furthest, state.attempt_number = size, 0
+
+    def _pause(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
+            raise SyncError("The sync was stopped. The next will go on from where it stopped.")
 
     def discard(self) -> None:
         for file in self._files():
@@ -111,6 +124,7 @@ class Downloader:
             with path.open("ab") as file:
                 file.truncate(start)
                 for piece in r.iter_bytes():
+                    self._pause(0)
                     file.write(piece)
                     self.received += len(piece)
         self._check(path)
@@ -118,24 +132,23 @@ class Downloader:
 
     def _check(self, path: Path) -> None:
         """Tell damage on the way, which a retry cures, from a file that cannot be used."""
-        digest, left = hashlib.sha256(), path.stat().st_size - 32
         with path.open("rb") as file:
-            ours = MAGIC.startswith(file.read(len(MAGIC)))
-            file.seek(0)
-            while left > 0:
-                digest.update(file.read(min(left, 1 << 20)))
-                left -= 1 << 20
-            intact = file.read() == digest.digest()
+            start = file.read(len(MAGIC))
+            intact = start == MAGIC and is_intact(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ))
         if not intact:
             path.unlink()
             raise _BrokenError(
                 "The download arrived damaged or cut short."
-                if ours
+                if MAGIC.startswith(start)
                 else "The reply is not from Artglance; it may be the Wi-Fi's sign-in page."
             )
 
 
-def _describe(error: Exception) -> str:
+def _error(state: tenacity.RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
+def _describe(error: BaseException | None) -> str:
     if isinstance(error, _BrokenError):
         return str(error)
     if isinstance(error, httpx.TimeoutException):

@@ -13,7 +13,7 @@ from artglance.errors import ImageError
 from artglance.imaging.decode import check_size, checked_pixels
 from artglance.imaging.resize import halve
 
-_GLANCE = (32, 24)
+_SIGNATURE_SIZE = (32, 24)
 _SHARPNESS_SIDE = 256
 _TO_GREY = {3: cv2.COLOR_RGB2GRAY, 4: cv2.COLOR_RGBA2GRAY}
 _MAX_PIXELS = 70_000_000  # two 8K frames
@@ -69,9 +69,9 @@ class Frame:
         return self.source if self.to_rgb is None else cv2.cvtColor(self.source, self.to_rgb)
 
     @cached_property
-    def glance(self) -> Image:
+    def signature(self) -> Image:
         """A few hundred brightnesses, enough to tell whether anything has moved."""
-        samples = cv2.resize(self.plane, (2 * _GLANCE[0], 2 * _GLANCE[1]))
+        samples = cv2.resize(self.plane, (2 * _SIGNATURE_SIZE[0], 2 * _SIGNATURE_SIZE[1]))
         return halve(grey(samples))
 
     @cached_property

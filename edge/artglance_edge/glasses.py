@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from artglance.arrays import Array, Image
+from artglance.options import Options
 from artglance.painting import Painting
 from artglance.results import Result
 from artglance.rooms import normal_rooms
-from artglance_edge.bundle_watcher import Keeper
+from artglance_edge.bundle_watcher import BundleWatcher
 from artglance_edge.frames import Frame
-from artglance_edge.live import Attention, LiveOptions
-from artglance_edge.replies import reply
+from artglance_edge.live import LiveOptions, LiveRecognizer
 
 _TAP_FRAMES = 3  # the tap itself shakes the camera, so the first frame may not do
 
@@ -42,7 +42,8 @@ class Event:
 
     def to_dict(self) -> dict[str, Any]:
         """Shaped like the server's reply to POST /recognize."""
-        return {**reply(self.result, self.languages), "frame": self.frame}
+        reply = self.result.to_dict(lambda painting: painting.describe(self.languages))
+        return {**reply, "frame": self.frame}
 
 
 class Glasses:
@@ -60,14 +61,16 @@ class Glasses:
         name: str = "",
         sync_seconds: float = 300,
         options: LiveOptions | None = None,
+        matching: Options | None = None,
     ) -> None:
         """With `server`, the bundle is synced in the background, and need not exist yet."""
         self.language = language
         """The visitor's, such as "it". The next frame brings the card in the new language."""
         self._tap_only, self._tap_frames, self._frames = tap_only, 0, 0
         self._shown: Event | None = None
-        self._attention = Attention(self._recognize, options or LiveOptions())
-        self.counts = self._attention.counts
+        self._matching = matching
+        self._live = LiveRecognizer(self._recognize, options or LiveOptions())
+        self.counts = self._live.counts
         """How many frames were recognized, tracked or skipped."""
         syncer = None
         if server:
@@ -75,8 +78,8 @@ class Glasses:
 
             check_address(server, key)
             syncer = partial(sync, server, bundle, key=key, rooms=normal_rooms(rooms), name=name)
-        self._keeper = Keeper(Path(bundle), syncer, sync_seconds)
-        self._bundle = self._keeper.bundle()
+        self._watcher = BundleWatcher(Path(bundle), syncer, sync_seconds)
+        self._bundle = self._watcher.bundle()
 
     def see(self, frame: Frame | Image, at: float | None = None) -> Event | None:
         """Take in a Frame, or RGB or grey pixels. Returns an event if the card should change.
@@ -85,18 +88,18 @@ class Glasses:
         """
         frame = frame if isinstance(frame, Frame) else Frame.of(frame)
         self._frames += 1
-        self._bundle = self._keeper.bundle()
+        self._bundle = self._watcher.bundle()
         if self._tap_frames:
             result = self._recognize(frame)
             self._tap_frames = 0 if result.matches else self._tap_frames - 1
             if not self._tap_frames:
-                self._attention.adopt(result, frame, at)
+                self._live.adopt(result, frame, at)
                 return self._show(result)
         if self._tap_only:
             held = self._shown.result if self._shown else None
         else:
-            self._attention.update(frame, at)
-            held = self._attention.result
+            self._live.update(frame, at)
+            held = self._live.result
         return self._changed(held, frame)
 
     def tap(self) -> None:
@@ -106,13 +109,13 @@ class Glasses:
     @property
     def outline(self) -> Array | None:
         """The (4, 2) corners of the painting in view, as last tracked."""
-        return None if self._tap_only else self._attention.outline
+        return None if self._tap_only else self._live.outline
 
     def wait_for_bundle(self, seconds: float | None = None) -> bool:
-        return self._keeper.ready.wait(seconds)
+        return self._watcher.ready.wait(seconds)
 
     def close(self) -> None:
-        self._keeper.close()
+        self._watcher.close()
 
     def __enter__(self) -> Glasses:
         return self
@@ -121,7 +124,7 @@ class Glasses:
         self.close()
 
     def _recognize(self, frame: Frame) -> Result:
-        return self._bundle.recognize(frame.pixels())
+        return self._bundle.recognize(frame.pixels(), options=self._matching)
 
     def _changed(self, held: Result | None, frame: Frame) -> Event | None:
         """An event if the card is out of date: for another painting, or edited or withdrawn."""
@@ -132,7 +135,7 @@ class Glasses:
             now = self._bundle.collection.paintings.get(held.matches[0].painting.id)
             if not (now and now.on_view(datetime.date.today().isoformat())):
                 now = None
-                self._attention.forget()
+                self._live.forget()
         if now == before and (not now or (self._shown and self._shown.languages == self._spoken())):
             return None
         revision = self._bundle.collection.revision

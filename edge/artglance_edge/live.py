@@ -45,7 +45,7 @@ class LiveOptions:
     """The longest wait for a sharp frame, since some paintings are soft themselves."""
 
 
-class Attention:
+class LiveRecognizer:
     """Holds on to one painting at a time. Times are in seconds, on any steady clock."""
 
     def __init__(self, recognize: Callable[[Frame], Result], options: LiveOptions) -> None:
@@ -57,7 +57,7 @@ class Attention:
         self._tracker: Tracker | None = None
         self._lost = False
         self._candidate: str | None = None
-        self._glance: Array | None = None
+        self._signature: Array | None = None
         self._missed = False
         self._recognized_at = self._confirmed_at = self._seen_at = -math.inf
         self._pause = options.search_seconds
@@ -91,9 +91,9 @@ class Attention:
             if not self._lost and _reaches(self._tracker.outline, frame, 1 / 2):
                 self._seen_at = now
             vanished = self._lost and _reaches(self._tracker.outline, frame, 1 / 10)
-            patience = options.hidden_seconds if vanished else options.let_go_seconds
+            grace = options.hidden_seconds if vanished else options.let_go_seconds
             unconfirmed = now - self._confirmed_at > options.unconfirmed_seconds
-            if now - self._seen_at > patience or (unconfirmed and self._missed):
+            if now - self._seen_at > grace or (unconfirmed and self._missed):
                 self.result = self._tracker = None
 
     def _work(self, frame: Frame, now: float) -> str:
@@ -102,34 +102,34 @@ class Attention:
         if (
             not self._candidate
             and 0 <= waited < options.idle_seconds
-            and self._is_like(frame, self._glance)
+            and self._is_like(frame, self._signature)
         ):
             return "unchanged"
         if self._tracker:
             self._lost = not self._tracker.follow(frame, options.min_tracking)
             # Once it has left the middle, a neighbour may be there.
             if not (due or self._lost) and _reaches(self._tracker.outline, frame, 1 / 10):
-                self._glance = frame.glance
+                self._signature = frame.signature
                 return "tracked"
-        self._glance = None  # a frame that is put off must not make the next one look old
+        self._signature = None  # a frame that is put off must not make the next one look old
         held = self._tracker is not None and not self._lost
         if not due and (self._missed or held) and waited < self._pause * (3 if held else 1):
             return "tracked" if held else "paused"
         # If the camera is steady, the view is soft by nature, and waiting will not sharpen it.
         if frame.sharpness < options.min_sharpness and not self._is_like(frame, self._blurred):
-            self._blurred, self._blurred_since = frame.glance, min(self._blurred_since, now)
+            self._blurred, self._blurred_since = frame.signature, min(self._blurred_since, now)
             if now - self._blurred_since < options.blur_seconds:
                 return "blurred"
-        self._glance, self._recognized_at, self._blurred_since = frame.glance, now, math.inf
-        self._weigh(self._recognize(frame), frame, now)
+        self._signature, self._recognized_at, self._blurred_since = frame.signature, now, math.inf
+        self._consider(self._recognize(frame), frame, now)
         return "recognized"
 
-    def _is_like(self, frame: Frame, glance: Array | None) -> bool:
-        return glance is not None and bool(
-            cv2.norm(frame.glance, glance, cv2.NORM_INF) < self._options.min_change
+    def _is_like(self, frame: Frame, signature: Array | None) -> bool:
+        return signature is not None and bool(
+            cv2.norm(frame.signature, signature, cv2.NORM_INF) < self._options.min_change
         )
 
-    def _weigh(self, result: Result, frame: Frame, now: float) -> None:
+    def _consider(self, result: Result, frame: Frame, now: float) -> None:
         candidate, self._candidate, self._missed = self._candidate, None, not result.matches
         if not result.matches:
             return
@@ -154,9 +154,7 @@ class Attention:
 
 
 def _cover(outline: Array, frame: Frame, share: float) -> float:
-    """The area of an outline within the frame's central `share`, each way."""
-    whole = geometry.corners(frame.width, frame.height)
-    return geometry.shared_area(outline, whole * share + whole[2] * (1 - share) / 2)
+    return geometry.central_cover(outline, frame.width, frame.height, share)
 
 
 def _reaches(outline: Array, frame: Frame, share: float) -> bool:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import fcntl
 import logging
-import os
 import shutil
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import httpx
 
 from artglance.errors import FormatError
+from artglance.formats.atomic import replace_durably
 from artglance.formats.bundle import Bundle, may_replace
 from artglance.formats.delta import Delta
 from artglance.rooms import normal_rooms
-from artglance_edge.download import Downloader, Patience, StaleCursorError
+from artglance_edge.download import Downloader, RetryPolicy, StaleCursorError
 from artglance_edge.errors import SyncError
 
 log = logging.getLogger(__name__)
@@ -49,25 +50,27 @@ def sync(
     key: str = "",
     rooms: Iterable[str] = (),
     name: str = "",
-    patience: Patience | None = None,
+    retry: RetryPolicy | None = None,
+    stop: threading.Event | None = None,
 ) -> Report:
     """Make `bundle` hold what the server has now, in `rooms` or else in all.
 
     The server lists the device under `name`, or else under its key's name.
+    Setting `stop` ends the sync with a SyncError, and the next one resumes its download.
     """
-    patience = patience or Patience()
+    retry = retry or RetryPolicy()
     with _client(url, key) as client, _guarded(Path(bundle)) as path:
         run = _Run(
             path,
-            Downloader(client, path),
+            Downloader(client, path, stop or threading.Event()),
             normal_rooms(rooms),
             name.encode(errors="replace").decode(),
         )
-        outcome = run.step(patience)
+        outcome = run.step(retry)
         # Ask again: the server lists a device as synced only once it has seen it up to date.
         with suppress(SyncError):
             for _ in range(0 if outcome == "unchanged" else _CONFIRMATIONS):
-                if run.step(Patience(patience.timeout, 0, patience.first_wait)) == "unchanged":
+                if run.step(replace(retry, retries=0)) == "unchanged":
                     break
         assert run.bundle
         return Report.of(outcome, run.bundle, run.downloader.received)
@@ -92,16 +95,16 @@ class _Run:
             if path.exists():
                 log.warning("Fetching a whole bundle. %s", error)
 
-    def step(self, patience: Patience) -> Outcome:
+    def step(self, retry: RetryPolicy) -> Outcome:
         following = self.bundle if self.bundle and self.bundle.rooms == self._rooms else None
         if following:
             try:
-                return self._update(following, patience)
+                return self._update(following, retry)
             except (StaleCursorError, FormatError) as error:
                 log.warning("Fetching a whole bundle. %s", error)
         # A room that is empty at the first sync is a slip of the finger; later, it is a rehang.
         query = {"room": self._rooms, "allow_empty": bool(following)}
-        if not (file := self.downloader.fetch("bundle", query, patience)):
+        if not (file := self.downloader.fetch("bundle", query, retry)):
             raise SyncError("The server sent no bundle. Check that the address is Artglance's.")
         try:
             self.bundle = _swap(file, self._path)
@@ -109,10 +112,10 @@ class _Run:
             raise SyncError(f"The server's bundle cannot be used here. {error}") from None
         return "replaced"
 
-    def _update(self, old: Bundle, patience: Patience) -> Outcome:
+    def _update(self, old: Bundle, retry: RetryPolicy) -> Outcome:
         query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
         query |= {"device": self._name} if self._name else {}
-        if file := self.downloader.fetch("sync", {**query, "room": self._rooms}, patience):
+        if file := self.downloader.fetch("sync", {**query, "room": self._rooms}, retry):
             with _staging(self._path) as staged:
                 with staged.open("wb") as out:
                     out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
@@ -125,11 +128,9 @@ class _Run:
 def _swap(staged: Path, path: Path) -> Bundle:
     """Only a file that opens, and is safely on the disk, takes the old one's place."""
     bundle = Bundle.open(staged)
-    with staged.open("rb") as file:
-        os.fsync(file.fileno())
     with suppress(OSError):  # there may be no old one, and FAT has no modes
         shutil.copymode(path, staged)
-    staged.replace(path)
+    replace_durably(staged, path)
     return bundle
 
 

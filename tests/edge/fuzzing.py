@@ -14,7 +14,6 @@ from artglance.formats.delta import Delta
 from artglance.imaging.resize import fit
 from artglance_edge import Fonts, draw_card
 from artglance_edge.card import card_page
-from artglance_edge.replies import reply
 from tests.edge.samples import bundle_of, photo
 
 _ODD = [
@@ -93,7 +92,7 @@ def fuzz(rounds, seed=0):
                 data = b"".join(Delta.from_bytes(data).apply(bundle).chunks())
             opened = Bundle.from_bytes(data)
             result = opened.recognize(view)
-            json.dumps(reply(result, ["it"]), allow_nan=False)
+            json.dumps(result.to_dict(lambda each: each.describe(["it"])), allow_nan=False)
             for painting in (match.painting for match in result.matches):
                 draw_card(painting.in_language(["it"]), opened.thumbnail(painting), fonts)
                 card_page(painting, opened.thumbnail(painting), "it").encode()

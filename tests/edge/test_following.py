@@ -15,7 +15,7 @@ from artglance.formats.delta import Delta
 from artglance.methods import get_method
 from artglance.recognizer import Recognizer
 from artglance_edge import sync
-from artglance_edge.download import Patience
+from artglance_edge.download import RetryPolicy
 from artglance_server.catalogue.bundles import UnknownCursorError, make_bundle, make_delta
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.runtime.live_collection import LiveCollection
@@ -136,7 +136,7 @@ def test_a_device_can_go_from_replica_to_replica(tmp_path):
             key = first.make_key("edge")
             with Relay(first.port, ("cut", 50_000), ("cut", 0)) as relay:
                 with pytest.raises(ArtglanceError):
-                    sync(relay.url, path, key=key, patience=Patience(60, 0, 0))
+                    sync(relay.url, path, key=key, retry=RetryPolicy(60, 0, 0))
                 assert sync(second.url, path, key=key).received < path.stat().st_size - 45_000
             second.add("p3", jpeg(3))
             assert sync(first.url, path, key=key).outcome == "updated"

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from artglance import geometry
+from artglance import Options, Recognizer, geometry
 from artglance.errors import FormatError, ImageError
 from artglance.formats.bundle import make_thumbnail
 from artglance_edge import Frame, Glasses, LiveOptions
@@ -149,3 +149,16 @@ def test_a_bundle_may_be_copied_over_while_it_is_in_use(gallery, tmp_path):
         assert glasses.see(photo(19)) is None
         path.write_bytes(b"".join(bundle_of([30]).chunks()))
         assert eventually(lambda: glasses.see(photo(30))).painting.id == "p30"
+
+
+def test_matching_options_reach_the_recognizer(gallery, monkeypatch):
+    given, mine = [], Options()
+
+    def spy(collection, options):
+        given.append(options)
+        return Recognizer(collection, options)
+
+    monkeypatch.setattr("artglance.formats.bundle.Recognizer", spy)
+    with Glasses(gallery, matching=mine) as glasses:
+        assert glasses.see(photo(3)).painting.id == "p3"
+    assert given[0] is mine

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,14 +10,14 @@ import pytest
 from artglance.formats.bundle import Bundle
 from artglance.imaging.encode import encode_jpeg
 from artglance_edge import Glasses, sync
-from artglance_edge.download import Patience
+from artglance_edge.download import RetryPolicy
 from artglance_edge.errors import SyncError
 from tests.edge.faults import Relay, killed_sync
 from tests.edge.fuzzing import signed
 from tests.edge.samples import bundle_of, edge, ids, jpeg, lines, photo
 from tests.serving import Server, artglance, eventually
 
-QUICK = Patience(timeout=60, retries=2, first_wait=0.001)
+QUICK = RetryPolicy(timeout=60, retries=2, first_wait=0.001)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def path(tmp_path):
 @pytest.fixture
 def follow(server, path):
     return lambda url=server.url, **options: sync(
-        url, path, **{"key": server.key, "patience": QUICK, **options}
+        url, path, **{"key": server.key, "retry": QUICK, **options}
     )
 
 
@@ -130,7 +131,7 @@ def test_a_device_is_listed_once_it_is_up_to_date(server, follow, add):
     add(23, room="A")
     with Relay(server.port, ("cut", 2000), ("cut", 0)) as relay:
         with pytest.raises(SyncError):
-            follow(relay.url, name="Occhiali 7", rooms=["A"], patience=Patience(60, 0, 0))
+            follow(relay.url, name="Occhiali 7", rooms=["A"], retry=RetryPolicy(60, 0, 0))
         assert devices()["Occhiali 7"]["revision"] == report.revision
     assert follow(rooms=["A"]).revision == devices()["Spare glasses"]["revision"]
 
@@ -139,7 +140,7 @@ def test_a_broken_download_resumes(server, path, follow):
     whole = server.client.get("/bundle").content
     faults = [("cut", 30_000)] * 5 + [("stall", 30_000), ("cut", 10), reply(503)]
     with Relay(server.port, *faults) as relay:
-        report = follow(relay.url, patience=Patience(0.5, 9, 0.001))
+        report = follow(relay.url, retry=RetryPolicy(0.5, 9, 0.001))
     assert path.read_bytes() == whole
     assert report.received <= len(whole) + len(faults)
 
@@ -176,7 +177,7 @@ def test_damage_on_the_way_is_fetched_again(server, path, follow):
 def test_a_failed_sync_says_why_and_loses_nothing(server, gallery, path, follow, fault, message):
     shutil.copy(gallery, path)
     with Relay(server.port, *[fault] * 2) as relay, pytest.raises(SyncError, match=message):
-        follow(relay.url, patience=Patience(0.2 if fault[0] == "stall" else 60, 1, 0))
+        follow(relay.url, retry=RetryPolicy(0.2 if fault[0] == "stall" else 60, 1, 0))
     assert path.read_bytes() == gallery.read_bytes()
 
 
@@ -251,3 +252,13 @@ def test_recognition_does_not_wait_for_the_network(server, gallery, path):
     with Relay(server.port, ("stall", 0)) as relay, Glasses(path, server=relay.url) as glasses:
         eventually(lambda: not relay.faults)
         assert glasses.see(photo(15)).painting.id == "p15"
+
+
+def test_closing_ends_a_sync_that_is_waiting_to_retry(server, path, caplog):
+    with Relay(server.port, *[reply(503, extra="Retry-After: 30\r\n")] * 5) as relay:
+        with Glasses(path, server=relay.url):
+            eventually(lambda: "Trying again" in caplog.text)
+            (syncing,) = (t for t in threading.enumerate() if t.ident == caplog.records[-1].thread)
+        syncing.join(20)
+        assert not syncing.is_alive()
+        assert len(relay.faults) == 4

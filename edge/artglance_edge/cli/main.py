@@ -26,7 +26,7 @@ log = logging.getLogger("artglance_edge")
 def sync(options: Namespace) -> None:
     from artglance_edge import sync_client
     from artglance_edge.bundle_watcher import repeat
-    from artglance_edge.download import Patience
+    from artglance_edge.download import RetryPolicy
 
     def once() -> None:
         report = sync_client.sync(
@@ -35,7 +35,7 @@ def sync(options: Namespace) -> None:
             key=options.key,
             rooms=options.room,
             name=options.name,
-            patience=Patience(options.timeout, options.retries),
+            retry=RetryPolicy(options.timeout, options.retries),
         )
         print_report(report, options.json)
 
@@ -53,8 +53,9 @@ def sync(options: Namespace) -> None:
 def recognize(options: Namespace) -> None:
     from artglance.formats.bundle import Bundle
     from artglance.index import hamming
-    from artglance_edge.replies import reply
+    from artglance.process import tune_process
 
+    tune_process()
     threading.Thread(target=hamming.backend).start()  # loads faiss while the checksum is taken
     bundle, card = Bundle.open(options.bundle), _card_file(options)
     bundle.collection.prepare()
@@ -75,14 +76,17 @@ def recognize(options: Namespace) -> None:
             card.show(painting.in_language(languages), bundle.thumbnail(painting), language)
         elif card:
             card.show()
-        print_reply(str(photo), {"photo": str(photo), **reply(result, languages)}, options.json)
+        reply = result.to_dict(lambda painting: painting.describe(languages))
+        print_reply(str(photo), {"photo": str(photo), **reply}, options.json)
     os._exit(failed)  # all is flushed, and taking the index apart would add a tenth to the run
 
 
 def watch(options: Namespace) -> None:
+    from artglance.process import tune_process
     from artglance_edge.capture import read_frames
     from artglance_edge.glasses import Glasses
 
+    tune_process()
     card = _card_file(options)
     glasses = Glasses(
         options.bundle,

@@ -4,6 +4,8 @@ import json
 import logging
 from typing import TYPE_CHECKING, Any
 
+from artglance.text import printable
+
 if TYPE_CHECKING:
     from artglance_edge.sync_client import Report
 
@@ -22,8 +24,8 @@ def _summary(fields: dict[str, Any]) -> str:
     if fields["matches"]:
         return "; ".join(name(match["painting"]) for match in fields["matches"])
     hint = f" ({fields['hint'].replace('_', ' ')})" if fields["hint"] else ""
-    guesses = "; ".join(name(each["painting"]) for each in fields["suggestions"])
-    return f"no match{hint}" + (f". Perhaps {guesses}" if guesses else "")
+    suggested = "; ".join(name(each["painting"]) for each in fields["suggestions"])
+    return f"no match{hint}" + (f". Perhaps {suggested}" if suggested else "")
 
 
 def print_report(report: "Report", as_json: bool) -> None:
@@ -43,15 +45,10 @@ def print_json(fields: dict[str, Any]) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def _printable(text: str) -> str:
-    """Titles and servers' messages must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
 def _say(text: str) -> None:
-    print(_printable(text), flush=True)
+    print(printable(text), flush=True)
 
 
 class PlainFormatter(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
-        return _printable(record.message)
+        return printable(record.message)
