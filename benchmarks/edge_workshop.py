@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from artglance_edge import Glasses
+from artglance_server.quality.ground_truth import Labelled
 from tests.edge.samples import ids
 from tests.serving import Server, artglance, environment
 
@@ -92,7 +93,7 @@ def agreement(ours, theirs):
 
 def score(replies, photos):
     first = wrong = 0
-    for named, photo in zip(map(ids, replies), photos, strict=True):
-        first += bool(named) and named[0] in photo["main"].split()
-        wrong += len(set(named) - {*photo["expected"].split(), *photo["may_show"].split()})
+    for named, photo in zip(map(ids, replies), map(Labelled.from_row, photos), strict=True):
+        first += photo.is_first(named)
+        wrong += len(photo.wrong(named))
     return f"first {first} of {sum(bool(photo['main']) for photo in photos)}, wrong {wrong}"

@@ -39,7 +39,6 @@ def catalogue(client):
 def counts(store):
     """From the store, since the API looks back only ten years."""
     summary = store.counts.summary(datetime.date(2000, 1, 1), None)
-    paintings = summary["paintings"]
     return {
         "matches": {
             row["id"]: [row["matches"], str(row["last_day"])] for row in summary["paintings"]
