@@ -22,11 +22,11 @@ from artglance.features import descriptor
 from artglance.imaging.decode import decode_image
 from artglance.imaging.resize import to_grey
 from artglance_server.cli.output import print_table
+from artglance_server.importing.labelled_photos import read_labels
 from artglance_server.lab import Picture, evolution, fitness, scoring
 from artglance_server.lab.baselines import Lineup
 from artglance_server.lab.categories import Classifier
 from artglance_server.lab.operators import Operator
-from artglance_server.quality.ground_truth import read_labels
 from artglance_server.runtime.processes import single_threaded
 from tests.conftest import DATA
 from tests.serving import Server, artglance

@@ -36,10 +36,10 @@ HIDDEN = 192
 def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Generator) -> Array:
     """(n, 2, 150) histograms of the same places in an RGB picture and in photos of it."""
     grey = to_grey(picture)
-    frames, patches = find_patches(grey, 600)
-    layouts = dense.layout_patches(resize(grey, dense.SIDE, dense.SIDE))[1]
+    keypoints, patches = find_patches(grey, 600)
+    layouts = dense.dense_patches(resize(grey, dense.SIDE, dense.SIDE))[1]
     pairs = [np.empty((0, 2, 150))]
-    for _ in range(views if len(frames) else 0):
+    for _ in range(views if len(keypoints) else 0):
         conditions = CameraConditions.random(rng, rng.uniform(0.5, 1))
         conditions = replace(conditions, yaw=conditions.yaw * 0.9, roll=rng.uniform(0, 360))
         tinted = cv2.transform(picture, rng.dirichlet([2.5, 5, 1.5])[None])
@@ -47,7 +47,9 @@ def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Gener
         photo = fit(view.photo, rng.choice([160, 160, 224, 320]))
         seen, seen_patches = find_patches(evened(photo) if rng.random() < 0.25 else photo, 300)
         shrink = geometry.scaling(*[photo.shape[1] / 320] * 2)
-        ours, theirs = twins(Features(frames, frames).mapped(shrink @ view.homography).frames, seen)
+        ours, theirs = twins(
+            Features(keypoints, keypoints).mapped(shrink @ view.homography).keypoints, seen
+        )
         sides = [patches[:, :, ours]], [seen_patches[:, :, theirs]]
         if conditions.fill < 0.8:
             # The layout, as an outline that is found a little off would show it.
@@ -56,14 +58,14 @@ def matching_pairs(picture: Image, wall: Image, views: int, rng: np.random.Gener
             square = halve(geometry.warp(view.photo, to_photo, 192, 192))
             some = rng.choice(layouts.shape[2], 16, replace=False)
             sides[0].append(layouts[:, :, some])
-            sides[1].append(dense.layout_patches(square)[1][:, :, some])
+            sides[1].append(dense.dense_patches(square)[1][:, :, some])
         if len(ours):
             pairs.append(np.stack([descriptor.histograms(np.dstack(side)) for side in sides], 1))
     return np.concatenate(pairs).astype(np.float16)
 
 
 def twins(due: Array, seen: Array) -> tuple[Array, Array]:
-    """Which of two (n, 3) sets of frames coincide in place, size and direction."""
+    """Which of two (n, 3) sets of keypoints coincide in place, size and direction."""
     size = np.sqrt(np.abs((due[:, 1].conj() * due[:, 2]).imag))
     apart = np.abs(seen[:, :1] - due[:, 0]) / size + 2 * np.abs(np.log(np.abs(seen[:, 1:2]) / size))
     twin = apart.argmin(axis=1)

@@ -34,9 +34,9 @@ def explain(photo: Photo, result: Result, reference: Image | None) -> Image:
     zoom = _HEIGHT / photo.height
     if match and reference is not None:
         width = panels[1].shape[1] - 2 * _MARGIN
-        for known, seen in match.pairs[:_MAX_LINES]:
+        for stored, query in match.pairs[:_MAX_LINES]:
             ends = _pixels(
-                np.array([known * (width, _HEIGHT) + (panels[0].shape[1], 0), seen * zoom])
+                np.array([stored * (width, _HEIGHT) + (panels[0].shape[1], 0), query * zoom])
             )
             cv2.polylines(canvas, [ends], False, _LINK, 1, cv2.LINE_AA)
             for end in ends.tolist():

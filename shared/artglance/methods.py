@@ -4,40 +4,67 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 
+import numpy as np
+
+from artglance import orb
 from artglance.arrays import Array, Image
 from artglance.errors import UnknownMethodError
-from artglance.imaging.photo import Photo
+from artglance.features import descriptor
+from artglance.features.extraction import extract_reference
+from artglance.index import vocabulary
 from artglance.index.searcher import Searcher
 from artglance.index.vocabulary import Vocabulary
-from artglance.options import Find, Options
 from artglance.reference import Reference
-from artglance.results import Match
-from artglance.timing import Stopwatch
 
 DEFAULT_METHOD = "default"
-METHODS = {DEFAULT_METHOD: "artglance.cascade", "orb": "artglance.orb"}
-"""The module whose METHOD each name stands for. It is imported only when used."""
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
     version: int
-    """Raised whenever `extract` changes, so that stored features are extracted again."""
+    """Raised whenever `extract` changes, so that the server extracts stored features again.
+
+    A device has no masters, and goes on searching what earlier versions stored. So a change that
+    leaves their codes meaningless must be a new method, with a name of its own.
+    """
     code_bytes: int
     extract: Callable[[Image], Reference]
     vocabulary_size: Callable[[int], int]
     """How many words suit a number of codes."""
     train: Callable[[Array, int], Vocabulary]
-    prepare: Callable[[Searcher], None]
-    locate: Callable[[Photo, Searcher, Find, Options, Stopwatch], list[Match]]
-    """The references found in a photo. Those under `min_confidence` are near misses."""
+    prepare: Callable[[Searcher], object]
+    """Loads whatever the first photo would otherwise wait for."""
+
+
+def _prepare(searcher: Searcher) -> None:
+    searcher.neighbours(descriptor.describe(np.zeros((16, 16, 1), np.float32)), 1, 1, 1)
+
+
+METHODS = {
+    DEFAULT_METHOD: Method(
+        name=DEFAULT_METHOD,
+        version=1,
+        code_bytes=descriptor.CODE_BYTES,
+        extract=extract_reference,
+        vocabulary_size=vocabulary.size_for,
+        train=vocabulary.train_tree,
+        prepare=_prepare,
+    ),
+    "orb": Method(
+        name="orb",
+        version=1,
+        code_bytes=orb.CODE_BYTES,
+        extract=orb.extract_reference,
+        vocabulary_size=orb.vocabulary_size,
+        train=vocabulary.train_bag_of_words,
+        prepare=orb.prepare,
+    ),
+}
 
 
 def get_method(name: str = DEFAULT_METHOD) -> Method:
     if name not in METHODS:
         raise UnknownMethodError(f"There is no method {name!r}. Choose {' or '.join(METHODS)}.")
-    method: Method = import_module(METHODS[name]).METHOD
-    return method
+    return METHODS[name]

@@ -1,4 +1,7 @@
-"""The thresholds of recognition, with what each trades."""
+"""The thresholds of recognition, stage by stage, with what each trades.
+
+What shapes the stored features is not here: it stays beside its code, under the method's version.
+"""
 
 from __future__ import annotations
 
@@ -6,19 +9,90 @@ from dataclasses import dataclass
 from typing import Literal
 
 Find = Literal["main", "all"]
+Pass = tuple[int, int]
+"""A query pass: its size, as the side in pixels of a square of that area, and its most features."""
+Probes = tuple[int, int, int]
+"""For each feature: the neighbours that vote, the coarse words searched, and the words searched."""
 
 
-@dataclass(frozen=True)
-class Options:
+@dataclass(frozen=True, kw_only=True)
+class QueryOptions:
+    """How closely a photo is looked at. More of anything finds more, and slows "unknown"."""
+
+    first_pass: Pass = (96, 76)
+    """The middle of the photo. It settles most photos, so it sets the usual time."""
+    first_pass_all: Pass = (132, 140)
+    """The whole photo, in its place when all paintings are asked for."""
+    whole_pass: Pass = (248, 420)
+    """The whole photo, for smaller, oblique or partly hidden paintings."""
+    dense_quads: int = 2
+    """How many frame-like outlines get a grid of dense features, for blur and distance."""
+    quad_pass: Pass = (132, 170)
+    """One such outline, straightened, for steep angles."""
+    straightened_quads: int = 2
+    """How many get that pass."""
+    straightened_quads_all: int = 5
+    """The same when all paintings are asked for."""
+    last_pass: Pass = (320, 560)
+    """The whole photo with its contrast evened out, for glare, gloom and crowds."""
+    last_pass_all: Pass = (380, 760)
+    """The same when all paintings are asked for."""
+    tall_pass: Pass = (330, 420)
+    """Then once more, stretched in height, for paintings hung high."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions:
+    """Which references become candidates."""
+
+    first_probes: Probes = (3, 3, 4)
+    """For the first pass. More finds more true neighbours, and is slower."""
+    probes: Probes = (5, 4, 8)
+    """For the later ones."""
     min_score: float = 20
     """The least weight of agreeing votes worth checking against the pixels. Lower is slower."""
+    global_distance: int = 815
+    """Bits, of 2,048, under which a global descriptor gives a candidate. Higher is slower."""
+    expansion_score: float = 50
+    """The least weight of votes at which query expansion gives a variant. Lower is slower."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerifyOptions:
+    """When a candidate counts as being there. Shared detail is defined in photometric.py."""
+
     patience: int = 2
-    """Candidates that may fail after each look. More finds hidden works, and slows "unknown"."""
+    """Candidates that may fail after each pass. More finds hidden works, and slows "unknown"."""
+    retry_gain: float = 1.3
+    """How much a failed candidate's votes must grow to earn another check. Lower is slower."""
+    snap_distance: float = 0.06
+    """The share of an outline's size by which votes may miss it and yet be snapped to it."""
+    naming_detail: float = 1.5
+    """The shared detail that names a painting. Unrelated ones stay under about 1."""
     near_detail: float = 0.9
-    """The shared detail (see evidence.py) that earns a suggestion. Lower suggests more."""
+    """The shared detail that earns a suggestion. Lower suggests more."""
     ample_detail: float = 3
     """The shared detail at which checking stops. Higher is slower, and sharpens confidence."""
-    look_alike_ratio: float = 0.65
-    """A rival with this share of the best's strength cannot be told apart. Lower doubts more."""
+    spot_detail: float = 0.75
+    """The most that one spot, such as a face, may count. Higher names some portraits wrongly."""
+    clear_correlation: float = 0.6
+    """Above this, a match is hardly a mere variant of the true work. Higher checks more rivals."""
+    weak_correlation: float = 0.5
+    """Under this, the true work may have had no votes, so the query is expanded."""
+    rival_votes: float = 7
+    """The least weight of votes at which a rival would have been noticed. Higher is slower."""
     same_region: float = 0.5
     """The share of the smaller outline inside another at which both claim one region."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionOptions:
+    """What is named, and what is only suggested."""
+
+    look_alike_ratio: float = 0.65
+    """A rival with this share of the best's strength cannot be told apart. Lower doubts more."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(DecisionOptions, VerifyOptions, SearchOptions, QueryOptions):
+    """Every stage's thresholds, by name: `Options(patience=4, look_alike_ratio=0.5)`."""

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
-from artglance import geometry
+from artglance import geometry, keypoint_packing
 from artglance.arrays import Array, Image
 from artglance.features.local import Features
 from artglance.imaging.photo import Photo
 from artglance.imaging.resize import resize, to_grey
-from artglance.index import hamming, tfidf
+from artglance.index import hamming
 from artglance.index.searcher import Searcher
-from artglance.index.segment import Segment
-from artglance.methods import Method
 from artglance.options import Find, Options
 from artglance.reference import Reference
 from artglance.results import Match
@@ -34,25 +31,22 @@ _NEAR_INLIERS = 8  # for a suggestion
 _TOLERANCE = 0.01  # of the photo's long side, by which an inlier may be off
 _CORNER_CONTRAST = 7  # OpenCV's 20 finds next to nothing on dark canvases
 _EDGE = 19
-_CODE_BYTES = 32
+CODE_BYTES = 32
 _CODES_PER_WORD = 4
-
-_tables: WeakKeyDictionary[Segment, Any] = WeakKeyDictionary()
-_bags: WeakKeyDictionary[Searcher, tfidf.TfIdfIndex] = WeakKeyDictionary()
 
 
 def detector(count: int) -> Any:
     return cv2.ORB.create(count, edgeThreshold=_EDGE, fastThreshold=_CORNER_CONTRAST)
 
 
-def as_features(keypoints: Any, codes: Array | None) -> Features:
+def as_features(detected: Any, codes: Array | None) -> Features:
     """From what OpenCV's detectors return."""
     if codes is None or not len(codes):
-        return Features(np.empty((0, _CODE_BYTES), np.uint8), np.empty((0, 3), np.complex64))
-    x, y, size, angle = np.array([(*k.pt, k.size, k.angle) for k in keypoints]).T
+        return Features(np.empty((0, CODE_BYTES), np.uint8), np.empty((0, 3), np.complex64))
+    x, y, size, angle = np.array([(*k.pt, k.size, k.angle) for k in detected]).T
     axes = size / 2 * np.exp(1j * np.radians(angle))
-    frames = np.column_stack([x + 0.5 + 1j * (y + 0.5), axes, 1j * axes])
-    return Features(codes, frames.astype(np.complex64))
+    keypoints = np.column_stack([x + 0.5 + 1j * (y + 0.5), axes, 1j * axes])
+    return Features(codes, keypoints.astype(np.complex64))
 
 
 def reference_grey(image: Image) -> Image:
@@ -63,25 +57,26 @@ def reference_grey(image: Image) -> Image:
 def extract_reference(image: Image) -> Reference:
     grey = reference_grey(image)
     found = as_features(*detector(REFERENCE_FEATURES).detectAndCompute(grey, None))
-    return Reference.of(found, np.array([0, 0, *grey.shape[::-1]]))
+    bounds = np.array([0, 0, *grey.shape[::-1]], np.float32)
+    return Reference(found.codes, keypoint_packing.pack(found.keypoints), bounds)
 
 
 def distinct_pairs(distances: Array, rows: Array) -> tuple[Array, Array]:
-    """Lowe's ratio test on (n, 2) neighbours: the photo's features and the known ones they match.
+    """Lowe's ratio test on (n, 2) neighbours: the photo's features and the stored ones they match.
 
-    Each known feature is kept once, or a plain reference would match everything.
+    Each stored feature is kept once, or a plain reference would match everything.
     """
     passed = np.flatnonzero(distances[:, 0] < RATIO * distances[:, 1])
     passed = passed[distances[passed, 0].argsort(kind="stable")]
-    known, first = np.unique(rows[passed, 0], return_index=True)
-    return passed[first], known
+    stored, first = np.unique(rows[passed, 0], return_index=True)
+    return passed[first], stored
 
 
-def ransac(known: Array, seen: Array, corners: Array, side: int) -> tuple[Array, Array] | None:
-    """The outline that (n, 3) paired frames agree on, and the (m, 2, 2) points that agree."""
-    if len(known) < _NEAR_INLIERS:
+def ransac(stored: Array, query: Array, corners: Array, side: int) -> tuple[Array, Array] | None:
+    """The outline that (n, 3) paired keypoints agree on, and the (m, 2, 2) points that agree."""
+    if len(stored) < _NEAR_INLIERS:
         return None
-    pairs = np.column_stack([known[:, 0], seen[:, 0]]).view(np.float32).reshape(-1, 2, 2)
+    pairs = np.column_stack([stored[:, 0], query[:, 0]]).view(np.float32).reshape(-1, 2, 2)
     homography, agree = cv2.findHomography(
         pairs[:, 0], pairs[:, 1], cv2.RANSAC, _TOLERANCE * side, maxIters=500
     )
@@ -93,55 +88,38 @@ def ransac(known: Array, seen: Array, corners: Array, side: int) -> tuple[Array,
 
 
 def locate(
-    photo: Photo, scope: Searcher, find: Find, options: Options, watch: Stopwatch
+    photo: Photo, searcher: Searcher, find: Find, options: Options, watch: Stopwatch
 ) -> list[Match]:
     with watch("features"):
         size = geometry.sized(photo.width, photo.height, PHOTO_SIDE)
-        seen = as_features(*detector(PHOTO_FEATURES).detectAndCompute(photo.grey(*size), None))
-        seen = seen.mapped(geometry.scaling(photo.width / size[0], photo.height / size[1]))
+        query = as_features(*detector(PHOTO_FEATURES).detectAndCompute(photo.grey(*size), None))
+        query = query.mapped(geometry.scaling(photo.width / size[0], photo.height / size[1]))
     with watch("search"):
-        shortlist = _bags_of(scope).best(scope.segments[0].vocabulary.assign(seen.codes), SHORTLIST)
+        shortlist = searcher.nearest_bags(query.codes, SHORTLIST)
     with watch("verify"):
-        checked = (_verify(photo, seen, scope, number) for number in shortlist)
+        checked = (_verify(photo, query, searcher, number) for number in shortlist)
         return [match for match in checked if match]
 
 
-def _verify(photo: Photo, seen: Features, scope: Searcher, number: int) -> Match | None:
-    reference = scope.reference(number)
+def _verify(photo: Photo, query: Features, searcher: Searcher, number: int) -> Match | None:
+    reference = searcher.reference(number)
     if len(reference.codes) < _NEAR_INLIERS:
         return None
-    ours, theirs = distinct_pairs(*hamming.nearest(seen.codes, reference.codes, 2))
-    known, side = reference.features.frames[theirs], max(photo.width, photo.height)
-    if not (fitted := ransac(known, seen.frames[ours], reference.corners, side)):
+    ours, theirs = distinct_pairs(*hamming.nearest(query.codes, reference.codes, 2))
+    stored, side = reference.keypoints[theirs], max(photo.width, photo.height)
+    if not (fitted := ransac(stored, query.keypoints[ours], reference.corners, side)):
         return None
     outline, pairs = fitted
     pairs[:, 0] /= reference.bounds[2:]
     confidence = len(pairs) / (len(pairs) + MIN_INLIERS)
-    return Match(scope.painting(number), scope.key(number), confidence, outline, len(pairs), pairs)
+    return Match(
+        searcher.painting(number), searcher.key(number), confidence, outline, len(pairs), pairs
+    )
 
 
-def _bags_of(scope: Searcher) -> tfidf.TfIdfIndex:
-    if scope not in _bags:
-        for segment in scope.segments:
-            if segment not in _tables:
-                size = len(segment.vocabulary)
-                _tables[segment] = tfidf.count_words(segment.filed, segment.starts, size)
-        _bags[scope] = tfidf.TfIdfIndex(
-            [_tables[s] for s in scope.segments], np.concatenate(scope.live)
-        )
-    return _bags[scope]
-
-
-def prepare(scope: Searcher) -> None:
-    if scope:
-        _bags_of(scope)
-        scope.segments[0].vocabulary.assign(np.zeros((1, _CODE_BYTES), np.uint8))
+def prepare(searcher: Searcher) -> None:
+    searcher.nearest_bags(np.zeros((1, CODE_BYTES), np.uint8), 1)
 
 
 def vocabulary_size(codes: int) -> int:
     return min(MAX_WORDS, max(1, codes // _CODES_PER_WORD))
-
-
-METHOD = Method(
-    "orb", 1, _CODE_BYTES, extract_reference, vocabulary_size, tfidf.train, prepare, locate
-)

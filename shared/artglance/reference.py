@@ -1,68 +1,91 @@
-"""What is kept of a catalogue image: enough to find it and to check it, in about 37 KB."""
+"""What is kept of a catalogue image: codes to find it by, and channels to check it with."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
+from artglance import keypoint_packing
 from artglance.arrays import Array, Image
 from artglance.errors import FormatError
-from artglance.features import keypoint_packing
-from artglance.features.local import Features
 from artglance.formats import container
 
 FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
+class Channel:
+    """One kind of evidence, as a flat array. A reference that lacks it skips that check."""
+
+    name: str
+    """As it is stored."""
+    blank: Array
+    """What is stored for a reference that lacks it. Unless it is empty, it also fixes the size."""
+    ragged: bool = False
+    """Whether its size differs from one reference to the next."""
+
+    @property
+    def form(self) -> str:
+        return f"{self.blank.dtype.name} {len(self.blank) or self.name}"
+
+    def is_given(self, value: Array) -> bool:
+        return value.tobytes() != self.blank.tobytes() if len(self.blank) else len(value) > 0
+
+
+PICTURE = Channel("picture", np.empty(0, np.uint8), ragged=True)
+"""A small grey JPEG file of the work alone. Keypoints and bounds are in its pixels."""
+MONOCHROME = Channel("tint", np.full(3, -1, np.float32))
+"""The mean RGB of a work that is one plain colour."""
+GLOBAL_DESCRIPTOR = Channel("gist", np.empty(0, np.uint8))
+"""One code of 256 bytes for the whole picture."""
+CHANNELS = (PICTURE, MONOCHROME, GLOBAL_DESCRIPTOR)
+
+
+@dataclass(frozen=True, eq=False)
 class Reference:
     codes: Array
     """(n, bytes) uint8 code of each feature."""
-    frames: Array
-    """(n, 5) uint8 place and shape of each feature in `picture`; see keypoint_packing.py."""
-    picture: Array
-    """The bytes of a small grey JPEG of the work, as (n,) uint8. Empty if the method needs none."""
+    packed_keypoints: Array
+    """(n, 5) uint8 place and shape of each feature; see keypoint_packing.py."""
     bounds: Array
-    """(4,) float32 left, top, right and bottom of the whole image, frame included, in the same."""
-    tint: Array
-    """(3,) float32 RGB of a work that is one plain colour; -1 for any other."""
-    gist: Array
-    """(256,) uint8 code of the whole work; see gist.py. Empty if the method needs none."""
-
-    @classmethod
-    def of(cls, features: Features, bounds: Array) -> Reference:
-        """With no picture, tint or gist."""
-        frames, none = keypoint_packing.pack(features.frames), np.empty(0, np.uint8)
-        tint = np.full(3, -1, np.float32)
-        return cls(features.codes, frames, none, bounds.astype(np.float32), tint, none)
+    """(4,) float32 left, top, right and bottom of the whole image, frame included."""
+    channels: Mapping[Channel, Array] = field(default_factory=dict)
 
     @property
-    def features(self) -> Features:
-        return Features(
-            self.codes, keypoint_packing.unpack(keypoint_packing.to_numbers(self.frames))
-        )
+    def keypoints(self) -> Array:
+        """(n, 3) complex64, as in Features."""
+        return keypoint_packing.unpack(keypoint_packing.to_numbers(self.packed_keypoints))
 
     @property
     def corners(self) -> Array:
         """(4, 2) float32 corners of `bounds`: top left first, clockwise."""
         return self.bounds[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
 
-    def pixels(self) -> Image:
+    def picture(self) -> Image | None:
+        if PICTURE not in self.channels:
+            return None
         with suppress(cv2.error):
-            grey: Image | None = cv2.imdecode(self.picture, cv2.IMREAD_GRAYSCALE)
+            grey: Image | None = cv2.imdecode(self.channels[PICTURE], cv2.IMREAD_GRAYSCALE)
             if grey is not None:
                 return grey
         raise FormatError("A reference's picture is damaged. Add the reference again.")
 
     def to_bytes(self) -> bytes:
-        return container.pack("reference", FORMAT, {}, vars(self))
+        arrays = {"codes": self.codes, "frames": self.packed_keypoints, "bounds": self.bounds}
+        arrays |= {channel.name: self.channels.get(channel, channel.blank) for channel in CHANNELS}
+        return container.pack("reference", FORMAT, {}, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Reference:
+        """Channels that this release does not know are ignored."""
         arrays = container.unpack(data, "reference", FORMAT)[1]
-        layout = {"codes": "uint8 n b", "frames": "uint8 n 5", "picture": "uint8 p"}
-        layout |= {"bounds": "float32 4", "tint": "float32 3", "gist": "uint8 g"}
-        return cls(**container.expect(arrays, "reference", layout))
+        stored = [channel for channel in CHANNELS if channel.name in arrays]
+        layout = {"codes": "uint8 n b", "frames": "uint8 n 5", "bounds": "float32 4"}
+        layout |= {channel.name: channel.form for channel in stored}
+        codes, keypoints, bounds, *values = container.expect(arrays, "reference", layout).values()
+        pairs = zip(stored, values, strict=True)
+        return cls(codes, keypoints, bounds, {c: value for c, value in pairs if c.is_given(value)})

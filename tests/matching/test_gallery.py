@@ -1,12 +1,12 @@
 """Accuracy on a slice of the real benchmark. benchmarks/gallery runs all of it."""
 
 import csv
-from pathlib import Path
 
 from artglance import Collection, Painting
 from artglance.collection import Entry
 from artglance.imaging.decode import decode_image
-from tests.matching.hanging import named
+from artglance_server.quality.ground_truth import Labelled
+from tests.matching.scenes import named
 
 
 def rows(path):
@@ -25,12 +25,10 @@ def test_every_third_photo(shared):
     ).maintained()
 
     missed, wrong = [], []
-    for photo in photos:
-        image, main = Path(folder / photo["image"]), photo["main"].split()
-        there = f"{photo['expected']} {photo['may_show']}".split()
-        answer = named(collection, image)
-        wrong += [(photo["image"], name) for name in answer if name not in there]
-        if main and not set(answer) & set(main):
-            missed.append(photo["image"])
+    for photo in (Labelled.from_row(row, folder) for row in photos):
+        answer = named(collection, photo.path)
+        wrong += [(photo.path.name, name) for name in photo.wrong(answer)]
+        if photo.main and not photo.is_first(answer):
+            missed.append(photo.path.name)
     assert wrong == []
     assert len(missed) <= 2, missed

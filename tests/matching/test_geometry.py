@@ -2,8 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from artglance import geometry
-from artglance.features import keypoint_packing
+from artglance import geometry, keypoint_packing
 from artglance.features.local import Features
 
 BOX = geometry.corners(200, 150)
@@ -39,7 +38,7 @@ def test_packed_frames_stay_close(rng):
     axes = rng.uniform(1.2, 30, 50) * np.exp(1j * rng.uniform(0, 7, 50))
     frames = np.column_stack([rng.uniform(0, 200, (50, 2)) @ [1, 1j], axes, 1j * axes])
     stretch = geometry.scaling(*rng.uniform(0.6, 2, 2), -300, 40)
-    frames = Features(axes, frames.astype(np.complex64)).mapped(stretch).frames
+    frames = Features(axes, frames.astype(np.complex64)).mapped(stretch).keypoints
     error = np.abs(
         keypoint_packing.unpack(keypoint_packing.to_numbers(keypoint_packing.pack(frames))) - frames
     )

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from artglance.arrays import starts_of
 from artglance.collection import Collection, Entry
 from artglance.index import tfidf
-from artglance.orb import METHOD
+from artglance.methods import get_method
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
 from artglance.simulation.paintings import paint
@@ -16,7 +16,8 @@ from artglance.simulation.photos import CameraConditions, simulate
 def entry(seed, picture=None):
     painting = Painting(f"p{seed}", room=f"r{seed % 2}")
     return Entry(
-        painting, {f"k{seed}": METHOD.extract(paint(seed) if picture is None else picture)}
+        painting,
+        {f"k{seed}": get_method("orb").extract(paint(seed) if picture is None else picture)},
     )
 
 
@@ -64,7 +65,9 @@ def test_copies_of_one_picture_do_not_keep_it_training():
 
 def test_words_are_filed_under_their_two_nearest_top_words(collection):
     vocabulary = collection.vocabulary
-    distances = np.unpackbits(vocabulary.words[:, None] ^ vocabulary.tops, axis=2).sum(axis=2)
+    distances = np.unpackbits(vocabulary.words[:, None] ^ vocabulary.coarse_words, axis=2).sum(
+        axis=2
+    )
     filed = np.take_along_axis(distances, vocabulary.parents, axis=1)
     assert (filed == np.sort(distances)[:, :2]).all()
 

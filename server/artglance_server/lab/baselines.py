@@ -14,9 +14,9 @@ from artglance.collection import Collection, Entry
 from artglance.features import descriptor
 from artglance.features.descriptor import Weighting
 from artglance.features.local import Features
+from artglance.formats.collection import to_arrays
 from artglance.imaging.photo import Photo
-from artglance.index import tfidf
-from artglance.index.vocabulary import Vocabulary
+from artglance.index.vocabulary import Vocabulary, train_bag_of_words
 from artglance.methods import DEFAULT_METHOD
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
@@ -51,7 +51,7 @@ class Served:
                 held[owner][str(number)] = empty.method.extract(picture)
         entries = [Entry(Painting(owner), references) for owner, references in held.items()]
         self._collection = empty.updated(entries).maintained().prepare()
-        self.index_bytes = sum(array.nbytes for array in self._collection.to_arrays()[1].values())
+        self.index_bytes = sum(array.nbytes for array in to_arrays(self._collection)[1].values())
 
     def rank(self, photo: Photo, watch: Stopwatch) -> Ranking:
         with weighted_by(self._weighting):
@@ -93,7 +93,7 @@ class Lineup:
                 self.builders[f"bag-{thousands}k-{filing}"] = build
         self.builders["rootsift-words"] = self._root_sift
         for name in ("orb", DEFAULT_METHOD):
-            self.builders[name] = partial(self._served, name, descriptor.WEIGHTING)
+            self.builders[name] = partial(self._served, name, descriptor.root_magnitude)
         if evolved:
             self.builders["evolved"] = partial(self._served, DEFAULT_METHOD, evolved)
 
@@ -131,7 +131,7 @@ class Lineup:
         found = self._orb_features
         if size not in self._vocabularies:
             codes = np.concatenate([known.codes for known in found])
-            self._vocabularies[size] = tfidf.train(
+            self._vocabularies[size] = train_bag_of_words(
                 codes, min(size, orb.vocabulary_size(len(codes)))
             )
         filing = self._track(found, len(found), "Filing")

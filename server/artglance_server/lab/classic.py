@@ -126,7 +126,7 @@ class OrbBag:
     def __init__(self, trained: Vocabulary, parents: int, references: Iterable[Features]) -> None:
         """Each word is filed under `parents` top words. With 0, every word is searched."""
         self._words = trained.words
-        tops, filed = trained.tops, trained.parents[:, :parents]
+        tops, filed = trained.coarse_words, trained.parents[:, :parents]
         self._two_level = Vocabulary(tops, trained.words, filed) if parents else None
         self._bags, held = _bags_of([self._assign(r.codes) for r in references], len(trained))
         self.index_bytes = held + trained.words.nbytes + filed.nbytes + tops.nbytes * bool(parents)
@@ -134,7 +134,7 @@ class OrbBag:
     def _assign(self, codes: Array) -> Array:
         if not self._two_level:
             return hamming.nearest(codes, self._words, 1)[1][:, 0]
-        tops = self._two_level.nearest_tops(codes, 1)
+        tops = self._two_level.nearest_coarse_words(codes, 1)
         return self._two_level.nearest_words(codes, tops, 1)[:, 0].clip(0)
 
     def rank(self, photo: Photo, watch: Stopwatch) -> Ranking:
@@ -169,9 +169,9 @@ class RootSiftWords:
     @staticmethod
     def _inliers(seen: Features, known: Features, side: int) -> int:
         ours, theirs = _pairs(seen, known)
-        far = known.frames[:, 0]
+        far = known.keypoints[:, 0]
         corners = geometry.corners(far.real.max(initial=1), far.imag.max(initial=1))
-        fitted = orb.ransac(known.frames[theirs], seen.frames[ours], corners, side)
+        fitted = orb.ransac(known.keypoints[theirs], seen.keypoints[ours], corners, side)
         return len(fitted[1]) if fitted else 0
 
 

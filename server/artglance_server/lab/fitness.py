@@ -38,9 +38,10 @@ class Pair:
         (known, known_patches), (seen, seen_patches) = (
             local.find_patches(grey, count) for grey in (first, second)
         )
-        known = local.Features(known, known).mapped(homography).frames
+        known = local.Features(known, known).mapped(homography).keypoints
         known_scale, seen_scale = (
-            np.sqrt(np.abs((frames[:, 1].conj() * frames[:, 2]).imag)) for frames in (known, seen)
+            np.sqrt(np.abs((keypoints[:, 1].conj() * keypoints[:, 2]).imag))
+            for keypoints in (known, seen)
         )
         near = np.abs(known[:, :1] - seen[:, 0]) < _MAX_OFFSET * seen_scale
         alike = np.abs(np.log(known_scale[:, None] / seen_scale)) < np.log(_MAX_SCALE_RATIO)

@@ -150,12 +150,12 @@ class Operator:
 
 @contextmanager
 def weighted_by(weighting: descriptor.Weighting) -> Iterator[None]:
-    """Inside, every thread extracts the default method's features with this weighting."""
-    usual, descriptor.WEIGHTING = descriptor.WEIGHTING, weighting
+    """Inside, this thread alone extracts the default method's features with this weighting."""
+    token = descriptor.weighting_in_use.set(weighting)
     try:
         yield
     finally:
-        descriptor.WEIGHTING = usual
+        descriptor.weighting_in_use.reset(token)
 
 
 def _fold(steps: Iterator[str], apply: Callable[[str, list[T]], T]) -> T:

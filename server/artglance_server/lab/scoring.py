@@ -29,10 +29,7 @@ HEADER = ["method", "recall@1", "recall@5", "wrong", *_STAGES, "total ms", "inde
 @dataclass(frozen=True)
 class Trial:
     read: Callable[[], bytes]
-    main: frozenset[str]
-    """The paintings that may come first. Empty for a photo of nothing in the catalogue."""
-    in_view: frozenset[str]
-    """Naming any other is wrong."""
+    truth: Labelled
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ def simulated(references: Sequence[Picture], count: int, seed: int) -> list[Tria
         conditions = CameraConditions.random(rng, _DIFFICULTY)
         photo = encode_jpeg(simulate(references[number].pixels(), conditions, rng).photo)
         shown = frozenset([references[number].painting_id])
-        trials.append(Trial(photo.__bytes__, shown, shown))
+        trials.append(Trial(photo.__bytes__, Labelled(Path(), shown, shown)))
     return trials
 
 
@@ -75,7 +72,7 @@ def labelled(photos: Sequence[Labelled]) -> list[Trial]:
             Photo(photo.path.read_bytes())
         except ImageError as error:
             raise InvalidError(f"{photo.path}: {error}") from None
-    return [Trial(p.path.read_bytes, p.main, p.expected | p.may_show) for p in photos]
+    return [Trial(photo.path.read_bytes, photo) for photo in photos]
 
 
 def score(method: str, ranker: Ranker, owners: Sequence[str], trials: Iterable[Trial]) -> Score:
@@ -89,9 +86,9 @@ def score(method: str, ranker: Ranker, owners: Sequence[str], trials: Iterable[T
         ranking = ranker.rank(photo, watch)
         seconds.append([*(watch.seconds[stage] for stage in _STAGES), perf_counter() - start])
         ids = list(dict.fromkeys(owners[number] for number in ranking.numbers))
-        wrong += ranking.named and ids[0] not in trial.in_view
-        if trial.main:
-            hits.append([not trial.main.isdisjoint(ids[:count]) for count in (1, 5)])
+        wrong += len(trial.truth.wrong(ids[:1])) if ranking.named else 0
+        if trial.truth.main:
+            hits.append([not trial.truth.main.isdisjoint(ids[:count]) for count in (1, 5)])
     *stages, total = (1000 * np.median(seconds, axis=0)).tolist()
     first, five = np.mean(hits, axis=0).tolist()
     stages_ms = dict(zip(_STAGES, stages, strict=True))

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import cv2
-
 from artglance import geometry
 from artglance.arrays import Array
 from artglance.imaging.photo import Photo
@@ -14,38 +12,17 @@ from artglance.results import Match, Reason, Suggestion
 
 MAX_SUGGESTIONS = 5
 MIN_CONFIDENCE = 0.5
+_CENTRES = (1 / 3, 2 / 3, 1)  # shares of the photo, so that the centre counts most
 _REASONS = ["look_alike", "to_the_side", "near_miss"]  # in the order of their suggestions
-
-
-def _cover(outline: Array, photo: Photo, share: float) -> float:
-    """How much of the photo's central `share` an outline covers."""
-    middle = geometry.middle(photo.width, photo.height, share)
-    return geometry.shared_area(outline, middle) / (photo.width * photo.height * share**2)
-
-
-def prominence(outline: Array, photo: Photo) -> float:
-    """From 0 to 1: how much of the photo an outline covers, the centre counting most."""
-    return sum(_cover(outline, photo, share) for share in (1 / 3, 2 / 3, 1)) / 3
-
-
-def is_central(outline: Array, photo: Photo) -> bool:
-    return _cover(outline, photo, 1 / 3) > 0
-
-
-def fills_centre(outlines: Sequence[Array], photo: Photo) -> bool:
-    """Whether the main painting must be among these, so that looking further changes nothing."""
-    centre = photo.width / 2, photo.height / 2
-    if any(cv2.pointPolygonTest(outline, centre, False) > 0 for outline in outlines):
-        return True
-    return sum(_cover(outline, photo, 1 / 3) for outline in outlines) > 0.3
 
 
 def rank(outline: Array, photo: Photo) -> tuple[bool, float]:
     """A sort key that puts first the outline of the painting that the photo is most likely of."""
-    return not is_central(outline, photo), -prominence(outline, photo)
+    covers = [geometry.central_cover(outline, photo.width, photo.height, s) for s in _CENTRES]
+    return not covers[0], -sum(covers)
 
 
-def decide(
+def select(
     found: Sequence[Match], photo: Photo, find: Find, options: Options
 ) -> tuple[list[Match], list[Suggestion]]:
     regions = group_by_region(found, options)
@@ -61,7 +38,9 @@ def decide(
         elif best.confidence < MIN_CONFIDENCE:
             doubts += [(match, "near_miss") for match in region]
             continue
-        elif find == "main" and (main_taken or not is_central(best.outline, photo)):
+        elif find == "main" and (
+            main_taken or not geometry.is_central(best.outline, photo.width, photo.height)
+        ):
             doubts.append((best, "to_the_side"))
         else:
             named.setdefault(best.painting.id, best)

@@ -6,6 +6,7 @@ Patches keep the keypoints on their last axis, so that every step is one long ve
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import cv2
 import numpy as np
 
 from artglance.arrays import Array
-from artglance.features.keypoints import Keypoints
+from artglance.features.keypoints import Detections
 from artglance.formats import container
 
 CODE_BYTES = 32
@@ -61,7 +62,7 @@ def _gradients(patches: Array) -> tuple[Array, Array]:
     return falling.reshape(-1, count), rising.reshape(-1, count)
 
 
-def orient(keypoints: Keypoints) -> Array:
+def orient(keypoints: Detections) -> Array:
     """(n,) complex64 axes: the dominant gradient direction, one sigma long, in atlas pixels."""
     count = len(keypoints.sigma)
     values = keypoints.sample(keypoints.sigma, _ANGLE_GRID, 0)
@@ -75,7 +76,7 @@ def orient(keypoints: Keypoints) -> Array:
     return axes
 
 
-def sample_patches(keypoints: Keypoints, axes: Array) -> Array:
+def sample_patches(keypoints: Detections, axes: Array) -> Array:
     """(16, 16, n) float32 patches, from the level one sharper than each keypoint's own."""
     return keypoints.sample(axes, _GRID, -1).reshape(PATCH_SIDE, PATCH_SIDE, -1)
 
@@ -126,8 +127,8 @@ def to_codes(vectors: Array) -> Array:
     return np.packbits(vectors @ last > -last_bias, axis=1)
 
 
-WEIGHTING: Weighting = root_magnitude
-"""What `describe` uses. Only experiments replace it, as stored codes depend on it."""
+weighting_in_use: ContextVar[Weighting] = ContextVar("weighting", default=root_magnitude)
+"""What `describe` uses. An experiment may set another, for its own thread or task alone."""
 
 
 def describe(patches: Array) -> Array:
@@ -135,5 +136,5 @@ def describe(patches: Array) -> Array:
     codes = np.empty((patches.shape[2], CODE_BYTES), np.uint8)
     for first in range(0, len(codes), _BATCH):  # so that scratch arrays stay in the cache
         batch = np.ascontiguousarray(patches[:, :, first : first + _BATCH])
-        codes[first : first + _BATCH] = to_codes(histograms(batch, WEIGHTING))
+        codes[first : first + _BATCH] = to_codes(histograms(batch, weighting_in_use.get()))
     return codes

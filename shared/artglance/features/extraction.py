@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
-from artglance import geometry
+from artglance import geometry, keypoint_packing
 from artglance.arrays import Array, Image
 from artglance.features import dense, global_descriptor, local
+from artglance.features.colour import is_monochrome, mean_colour
 from artglance.features.frame_crop import without_carving, work_within
 from artglance.features.local import Features
-from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.encode import jpeg_within
 from artglance.imaging.resize import fit, resize, to_grey
-from artglance.reference import Reference
-from artglance.verification import monochrome
+from artglance.reference import GLOBAL_DESCRIPTOR, MONOCHROME, PICTURE, Reference
 
 _MAX_SIDE = 1100
 _PICTURE_SIDE = 176
 _PICTURE_BYTES = 9000
+_QUALITIES = (92, 80, 65, 45, 25)  # faint works, which need the best, can afford it
 _SIDE = 260  # at which features are found
 _FEATURES = 610
 _NARROW_SIDE, _NARROW_FEATURES = 180, 150  # at half the width: the work as seen from the side
@@ -40,19 +39,23 @@ def extract_reference(image: Image) -> Reference:
     parts = [
         _view(work, box, _SIDE * (1 - 0.3 * surround), 1, _FEATURES - spared),
         _view(work, box, _NARROW_SIDE, 0.5, _NARROW_FEATURES),
-        _layout(work, box),
+        _dense(work, box),
     ]
     if spared:
-        parts += [_view(whole, bounds, 100 + 100 * surround, 1, spared), _layout(whole, bounds)]
+        parts += [_view(whole, bounds, 100 + 100 * surround, 1, spared), _dense(whole, bounds)]
     coloured = resize(image[top:bottom, left:right], *size)
     picture = without_carving(to_grey(coloured), coloured)
-    reference = Reference.of(Features.join(parts), bounds)
-    return replace(
-        reference,
-        picture=np.frombuffer(_jpeg(picture), np.uint8),
-        tint=monochrome.tint_of(coloured) if monochrome.is_plain(picture) else reference.tint,
-        gist=global_descriptor.gist_of(picture),
-    )
+    channels = {
+        PICTURE: np.frombuffer(
+            jpeg_within(_PICTURE_BYTES, [(picture, q) for q in _QUALITIES]), np.uint8
+        ),
+        GLOBAL_DESCRIPTOR: global_descriptor.describe_picture(picture),
+    }
+    if is_monochrome(picture):
+        channels[MONOCHROME] = mean_colour(coloured)
+    features = Features.join(parts)
+    packed = keypoint_packing.pack(features.keypoints)
+    return Reference(features.codes, packed, bounds.astype(np.float32), channels)
 
 
 def _view(grey: Image, box: Array, side: float, squeeze: float, count: int) -> Features:
@@ -63,18 +66,10 @@ def _view(grey: Image, box: Array, side: float, squeeze: float, count: int) -> F
     return _placed(found, box, width, height)
 
 
-def _layout(grey: Image, box: Array) -> Features:
-    found = dense.layout_features(resize(grey, dense.SIDE, dense.SIDE))
+def _dense(grey: Image, box: Array) -> Features:
+    found = dense.dense_features(resize(grey, dense.SIDE, dense.SIDE))
     return _placed(found, box, dense.SIDE, dense.SIDE)
 
 
 def _placed(found: Features, box: Array, width: int, height: int) -> Features:
     return found.mapped(geometry.scaling(*(box[2:] - box[:2]) / (width, height), *box[:2]))
-
-
-def _jpeg(grey: Image) -> bytes:
-    """The best JPEG within the budget: faint works, which need the quality, can afford it."""
-    for quality in (92, 80, 65, 45, 25):
-        if len(jpeg := encode_jpeg(grey, quality)) <= _PICTURE_BYTES:
-            break
-    return jpeg

@@ -18,29 +18,28 @@ from artglance.arrays import Array, Image
 from artglance.imaging.photo import Photo
 from artglance.imaging.resize import resize
 
-NEAR = 815  # of 2,048 bits; unrelated pictures differ in about half
 _SIDE = 32
-_FRAME_WIDTHS = np.arange(6) * 0.03  # tried within each outline, as shares of its size
+_FRAME_WIDTHS = np.arange(6) * 0.03  # tried within each quad, as shares of its size
 
 
-def gist_of(grey: Image) -> Array:
+def describe_picture(grey: Image) -> Array:
     """(256,) uint8 signs of the fine gradients of a picture squeezed to 32 by 32."""
     return _signs(_fine(grey))
 
 
-def gists_within(photo: Photo, outlines: Sequence[Array]) -> tuple[Array, Array]:
-    """(n, 256) gists of the works that outlines could frame, and (n, 4, 2) corners of each."""
-    gists, corners, side = [], [], 2 * _SIDE
-    for outline in outlines:
-        stretch = math.sqrt(geometry.true_aspect(outline, photo.width, photo.height))
-        to_photo = geometry.from_rectangle(1, 1, outline)
+def describe_quads(photo: Photo, quads: Sequence[Array]) -> tuple[Array, Array]:
+    """(n, 256) descriptors of the works that quads could frame, and (n, 4, 2) corners of each."""
+    descriptors, corners, side = [], [], 2 * _SIDE
+    for quad in quads:
+        stretch = math.sqrt(geometry.true_aspect(quad, photo.width, photo.height))
+        to_photo = geometry.from_rectangle(1, 1, quad)
         for width in _FRAME_WIDTHS:
             x, y = min(width / stretch, 0.35), min(width * stretch, 0.35)
             inner = to_photo @ geometry.scaling((1 - 2 * x) / side, (1 - 2 * y) / side, x, y)
             fine = _fine(photo.view(inner, side, side))
-            gists += [_signs(np.rot90(fine, turn)) for turn in range(4)]
+            descriptors += [_signs(np.rot90(fine, turn)) for turn in range(4)]
             corners.append(geometry.project(inner, geometry.corners(side, side))[geometry.TURNS])
-    return np.array(gists), np.concatenate(corners)
+    return np.array(descriptors), np.concatenate(corners)
 
 
 def _fine(grey: Image) -> Array:

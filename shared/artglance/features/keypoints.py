@@ -30,7 +30,7 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class Keypoints:
+class Detections:
     levels: Array
     """(5, height, width) float32 atlas at each blur."""
     level: Array
@@ -62,7 +62,7 @@ class Keypoints:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _Atlas:
     origins: list[tuple[int, int]]
     octave: Array
     """(height, width) int8 octave of each atlas pixel; -1 at the edges."""
@@ -70,7 +70,7 @@ class _Layout:
     origin_array: Array
 
 
-def _layout(height: int, width: int) -> _Layout:
+def _plan_atlas(height: int, width: int) -> _Atlas:
     """Octave 0, and the smaller ones in a row beneath it or in a column beside it."""
     sizes = [(width, height)]
     while min(sizes[-1]) >= 2 * _MIN_OCTAVE:
@@ -84,18 +84,18 @@ def _layout(height: int, width: int) -> _Layout:
     origins += _PAD
     for number, ((x, y), (w, h)) in enumerate(zip(origins, sizes, strict=True)):
         octave[y + 2 : y + h - 2, x + 2 : x + w - 2] = number
-    return _Layout(
+    return _Atlas(
         [(x, y) for x, y in origins.tolist()], octave, octave >= 0, origins.astype(np.float32)
     )
 
 
-_small_layout = lru_cache(32)(_layout)  # large ones would hold more memory than they save time
+_small_atlas = lru_cache(32)(_plan_atlas)  # large ones would hold more memory than they save time
 
 
-def _scale_space(grey: Image, layout: _Layout) -> Array:
+def _scale_space(grey: Image, plan: _Atlas) -> Array:
     octave = grey.astype(np.float32)
-    atlas = np.full(layout.octave.shape, cv2.mean(grey)[0], np.float32)
-    for number, (x, y) in enumerate(layout.origins):
+    atlas = np.full(plan.octave.shape, cv2.mean(grey)[0], np.float32)
+    for number, (x, y) in enumerate(plan.origins):
         if number:
             octave = cv2.pyrDown(octave)
         padded = cv2.copyMakeBorder(octave, _PAD, _PAD, _PAD, _PAD, cv2.BORDER_REPLICATE)
@@ -118,29 +118,29 @@ def _responses(levels: Array) -> Array:
     return responses
 
 
-def _peaks(responses: Array, layout: _Layout) -> Array:
+def _peaks(responses: Array, plan: _Atlas) -> Array:
     """Flat indices of the responses that beat their neighbours in space and in scale."""
     found = []
     for level in range(1, len(responses) - 1):
         highest = cv2.dilate(responses[level], _NEIGHBOURS)
         for rival in (responses[level - 1], responses[level + 1], _NOISE_FLOOR):
             np.maximum(highest, rival, out=highest)
-        peaks = np.flatnonzero((responses[level] >= highest) & layout.inside)
+        peaks = np.flatnonzero((responses[level] >= highest) & plan.inside)
         found.append(peaks + level * highest.size)
     return np.concatenate(found)
 
 
-def detect(grey: Image, count: int) -> Keypoints:
+def detect(grey: Image, count: int) -> Detections:
     """The `count` keypoints that stand out most from their surroundings."""
-    layout = (_small_layout if grey.size < 150**2 else _layout)(*grey.shape)
-    levels = _scale_space(grey, layout)
+    plan = (_small_atlas if grey.size < 150**2 else _plan_atlas)(*grey.shape)
+    levels = _scale_space(grey, plan)
     responses = _responses(levels)
     width, plane, flat = levels.shape[2], levels[0].size, responses.ravel()
-    peaks = _peaks(responses, layout)
+    peaks = _peaks(responses, plan)
     if len(peaks) > count:
         pixel = peaks % plane
         around = np.abs(cv2.blur(responses[2], (25, 25)).take(pixel)) + 10 * _NOISE_FLOOR
-        merit = flat.take(peaks) * _COARSE.take(layout.octave.take(pixel)) / around**_EVENNESS
+        merit = flat.take(peaks) * _COARSE.take(plan.octave.take(pixel)) / around**_EVENNESS
         peaks = peaks[np.argpartition(-merit, count)[:count]]
 
     # A parabola through each peak and its two neighbours, along x, y and scale.
@@ -149,8 +149,8 @@ def detect(grey: Image, count: int) -> Keypoints:
     offset = (after - before) / (4 * flat[peaks][:, None] - 2 * (before + after) + 1e-6)
     level, pixel = np.divmod(peaks, plane)
     place = offset[:, :2] + np.array(np.divmod(pixel, width)[::-1], np.float32).T
-    octave = layout.octave.ravel()[pixel]
+    octave = plan.octave.ravel()[pixel]
     zoom = np.exp2(octave, dtype=np.float32)
-    position = (place - layout.origin_array[octave]) * zoom[:, None] + 0.5
+    position = (place - plan.origin_array[octave]) * zoom[:, None] + 0.5
     sigma = (SIGMAS[level] * np.exp2(offset[:, 2] / 3)).astype(np.float32)
-    return Keypoints(levels, level, place, sigma, position, zoom)
+    return Detections(levels, level, place, sigma, position, zoom)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from artglance.arrays import Array, Image
-from artglance.features import descriptor, keypoints
+from artglance.features import descriptor
+from artglance.features.keypoints import detect
 from artglance.geometry import project
 
 
@@ -16,45 +17,45 @@ from artglance.geometry import project
 class Features:
     codes: Array
     """(n, bytes) uint8."""
-    frames: Array
+    keypoints: Array
     """(n, 3) complex64, as x + iy: each feature's position, then its two axes."""
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, which: Array) -> Features:
-        return Features(self.codes[which], self.frames[which])
+        return Features(self.codes[which], self.keypoints[which])
 
     @classmethod
     def join(cls, parts: Sequence[Features]) -> Features:
-        codes, frames = [part.codes for part in parts], [part.frames for part in parts]
-        return cls(np.concatenate(codes), np.concatenate(frames))
+        codes, keypoints = [part.codes for part in parts], [part.keypoints for part in parts]
+        return cls(np.concatenate(codes), np.concatenate(keypoints))
 
     def mapped(self, homography: Array) -> Features:
         """The same features in the coordinates that a (3, 3) map leads to."""
         if not len(self):
             return self
-        tips = self.frames.copy()
+        tips = self.keypoints.copy()
         tips[:, 1:] += tips[:, :1]
         points = project(homography, tips.view(np.float32).reshape(-1, 2))
-        frames = points.view(np.complex64).reshape(-1, 3)
-        frames[:, 1:] -= frames[:, :1]
-        return Features(self.codes, frames)
+        keypoints = points.view(np.complex64).reshape(-1, 3)
+        keypoints[:, 1:] -= keypoints[:, :1]
+        return Features(self.codes, keypoints)
 
 
 def find_patches(grey: Image, count: int) -> tuple[Array, Array]:
-    """Up to `count` keypoints of a grey image, as (n, 3) frames and (16, 16, n) patches."""
-    found = keypoints.detect(grey, count)
-    frames = np.empty((len(found.sigma), 3), np.complex64)
-    if not len(frames):
-        return frames, np.empty((16, 16, 0), np.float32)
+    """Up to `count` keypoints of a grey image, as (n, 3) keypoints and (16, 16, n) patches."""
+    found = detect(grey, count)
+    keypoints = np.empty((len(found.sigma), 3), np.complex64)
+    if not len(keypoints):
+        return keypoints, np.empty((16, 16, 0), np.float32)
     axes = descriptor.orient(found)
-    frames[:, 0] = found.position[:, 0] + 1j * found.position[:, 1]
-    frames[:, 1] = axes * found.zoom
-    frames[:, 2] = frames[:, 1] * 1j
-    return frames, descriptor.sample_patches(found, axes)
+    keypoints[:, 0] = found.position[:, 0] + 1j * found.position[:, 1]
+    keypoints[:, 1] = axes * found.zoom
+    keypoints[:, 2] = keypoints[:, 1] * 1j
+    return keypoints, descriptor.sample_patches(found, axes)
 
 
 def extract(grey: Image, count: int) -> Features:
-    frames, patches = find_patches(grey, count)
-    return Features(descriptor.describe(patches), frames)
+    keypoints, patches = find_patches(grey, count)
+    return Features(descriptor.describe(patches), keypoints)

@@ -1,4 +1,4 @@
-"""Find where paintings may hang, by their outlines alone."""
+"""Find where paintings may hang, by their outlines alone: convex quadrilaterals, or quads."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _JOIN = np.ones((3, 3), np.uint8)
 _ALONG = np.linspace(0.08, 0.92, 12, dtype=np.float32)[:, None, None]
 
 
-def find_outlines(photo: Photo) -> list[Array]:
+def find_quads(photo: Photo) -> list[Array]:
     """Convex (4, 2) float32 outlines in photo pixels, clockwise, the largest first.
 
     Edges close a frame under uneven light, and cuts by brightness part it from its shadow.

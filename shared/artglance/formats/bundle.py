@@ -15,8 +15,9 @@ from artglance.collection import Collection
 from artglance.errors import FormatError
 from artglance.formats import container
 from artglance.formats.atomic import write_atomically
+from artglance.formats.collection import from_arrays, to_arrays
 from artglance.imaging.decode import Source
-from artglance.imaging.encode import encode_jpeg
+from artglance.imaging.encode import jpeg_within
 from artglance.imaging.resize import fit
 from artglance.options import Find, Options
 from artglance.painting import Painting
@@ -65,7 +66,7 @@ class Bundle:
             raise FormatError("The bundle is damaged: its header is incomplete.")
         if not all(np.isfinite(a).all() for a in arrays.values() if a.dtype.kind == "f"):
             raise FormatError("The bundle is damaged: some of its numbers are not finite.")
-        collection = Collection.from_arrays(meta["collection"], arrays)
+        collection = from_arrays(meta["collection"], arrays)
         if collection.segments and not _are_boxes(arrays["bounds"]):
             raise FormatError("The bundle is damaged: a reference has no sensible bounds.")
         paintings = list(collection.paintings.values())
@@ -96,7 +97,7 @@ class Bundle:
 
     def chunks(self) -> Iterator[Blob]:
         """The file, piece by piece. Equal contents give equal bytes, whatever their history."""
-        fields, arrays = self.collection.to_arrays()
+        fields, arrays = to_arrays(self.collection)
         pictures = [painting["picture"] for painting in fields["paintings"]]
         arrays |= joined("thumbnail", [self.thumbnails.get(key, b"") for key in pictures])
         meta = {"cursor": self.cursor, "rooms": self.rooms, "collection": fields}
@@ -108,12 +109,8 @@ class Bundle:
 
 def make_thumbnail(pixels: Image) -> bytes:
     """The best JPEG of an RGB picture that fits in THUMBNAIL_BYTES."""
-    for side, quality in _THUMBNAILS:
-        pixels = fit(pixels, side)
-        jpeg = encode_jpeg(pixels, quality)
-        if len(jpeg) <= THUMBNAIL_BYTES:
-            break
-    return jpeg
+    small = fit(pixels, _THUMBNAILS[0][0])
+    return jpeg_within(THUMBNAIL_BYTES, ((fit(small, side), q) for side, q in _THUMBNAILS))
 
 
 def may_replace(path: Path) -> bool:

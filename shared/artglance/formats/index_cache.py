@@ -11,6 +11,7 @@ from artglance.collection import Collection
 from artglance.errors import FormatError
 from artglance.formats import container
 from artglance.formats.atomic import write_atomically
+from artglance.formats.collection import from_arrays, to_arrays
 from artglance.index import hamming
 
 FORMAT = 1
@@ -21,7 +22,7 @@ _KIND = "index cache"
 def save(collection: Collection, directory: Path, meta: container.Meta) -> None:
     """Compact and write. `meta` is the caller's own. Readers of the old file carry on."""
     whole = collection.compacted()
-    fields, arrays = whole.to_arrays()
+    fields, arrays = to_arrays(whole)
     header = {"collection": fields, "backend": hamming.backend(), "own": meta}
     directory.mkdir(parents=True, exist_ok=True)
     # By way of a file, because a large index is too much to hold in memory twice.
@@ -42,4 +43,4 @@ def load(directory: Path) -> tuple[Collection, container.Meta]:
     except FileNotFoundError:
         raise FormatError(f"There is no {_KIND}.") from None
     index = arrays.get("index") if header["backend"] == hamming.backend() else None
-    return Collection.from_arrays(header["collection"], arrays, index), header["own"]
+    return from_arrays(header["collection"], arrays, index), header["own"]

@@ -39,8 +39,13 @@ def decoding() -> Iterator[None]:
     """Report whatever a decoder raises as an ImageError."""
     try:
         yield
-    except PIL.Image.DecompressionBombError as error:  # Pillow checks a TIFF again as it loads it
-        raise ImageTooLargeError(f"{error} Raise PIL.Image.MAX_IMAGE_PIXELS to allow it.") from None
+    except PIL.UnidentifiedImageError:
+        raise ImageError(f"This is not an image, or it is cut short. Send {FORMATS}.") from None
+    except PIL.Image.DecompressionBombError:
+        raise ImageTooLargeError(
+            "The image has more pixels than Pillow allows in this program. "
+            "Shrink it, or call artglance.process.tune_process() first."
+        ) from None
     except _DECODER_FAULTS as error:
         raise ImageError(f"The image cannot be read ({error}). Send it again, whole.") from None
 
@@ -57,15 +62,9 @@ def check_size(width: int, height: int, max_pixels: int) -> None:
         )
 
 
-def _formats() -> Iterator[str]:
-    """Only those we promise: Pillow knows dozens more, and runs Ghostscript for one."""
-    PIL.Image.preinit()
-    yield from ("JPEG", "PNG")
-    yield from _rarer_formats()
-
-
 @cache
 def _rarer_formats() -> tuple[str, ...]:
+    """Only those we promise: Pillow knows dozens more, and runs Ghostscript for one."""
     PIL.Image.init()
     with suppress(ImportError):  # only the server has it
         import pillow_heif
@@ -75,24 +74,16 @@ def _rarer_formats() -> tuple[str, ...]:
     return tuple(name for name in names if name in PIL.Image.OPEN)
 
 
-def _open(source: bytes | Path) -> PIL.Image.Image:
-    """As PIL.Image.open, but without its limit on pixels, which museum scans pass."""
-    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
-        start = file.read(16)
-    for name in _formats():
-        opener, accepts = PIL.Image.OPEN[name]
-        if accepts and accepts(start) is True:
-            with suppress(SyntaxError, IndexError, TypeError, struct.error):
-                return opener(io.BytesIO(source) if isinstance(source, bytes) else source, "")  # type: ignore[arg-type]
-    raise ImageError(f"This is not an image, or it is cut short. Send {FORMATS}.")
-
-
 def open_image(source: bytes | Path, max_pixels: int) -> PIL.Image.Image:
     """Read the header alone, and refuse what is too small or too large."""
     if source == b"":
         raise ImageError(f"The image is empty. Send {FORMATS}.")
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
     with decoding():
-        image = _open(source)
+        try:
+            image = PIL.Image.open(file, formats=("JPEG", "PNG"))
+        except PIL.UnidentifiedImageError:
+            image = PIL.Image.open(file, formats=_rarer_formats())
     try:
         if image.format == "TIFF":
             _skip_preview(image)

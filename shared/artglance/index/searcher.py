@@ -1,4 +1,4 @@
-"""The references that one search may name: those on view, in the rooms that were asked for."""
+"""Search the references that may be named: those on view, in the rooms that were asked for."""
 
 from __future__ import annotations
 
@@ -6,20 +6,36 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from artglance.arrays import Array, starts_of
-from artglance.errors import FormatError
-from artglance.features import keypoint_packing
 from artglance.index import hamming
 from artglance.index.segment import Segment
+from artglance.index.tfidf import TfIdfIndex, word_counts
+from artglance.keypoint_packing import BITS
 from artglance.painting import Painting
-from artglance.reference import Reference
+from artglance.reference import GLOBAL_DESCRIPTOR, MONOCHROME, Reference
 
-# A reference never changes its painting, so these outlive the snapshot that first needs them.
-_painting_numbers: WeakKeyDictionary[Segment, Array] = WeakKeyDictionary()
+GONE = -1
+
+
+@dataclass(frozen=True)
+class Part:
+    """A segment as one snapshot sees it."""
+
+    segment: Segment
+    owners: Array
+    """(r,) int64 number for each row's painting, or GONE where it may not be named."""
+
+    @cached_property
+    def live(self) -> Array:
+        live: Array = self.owners != GONE
+        return live
+
+    @cached_property
+    def whole(self) -> bool:
+        return bool(self.live.all())
 
 
 @dataclass(frozen=True)
@@ -29,92 +45,96 @@ class Neighbours:
     distances: Array
     """Bits that differ; hamming.FAR where there is no neighbour."""
     references: Array
-    """The number, in the scope, of each neighbour's reference."""
+    """The number, in the searcher, of each neighbour's reference."""
     paintings: Array
     """A number that is equal for the references of one painting."""
-    frames: Array
+    keypoints: Array
     """Packed; see keypoint_packing.unpack."""
 
 
 class Searcher:
-    """References are numbered from 0 across the segments. `live` masks each segment's rows."""
+    """References are numbered from 0 across the parts. `ids` gives each key's painting."""
 
     def __init__(
-        self,
-        segments: Sequence[Segment],
-        live: Sequence[Array],
-        owners: Mapping[str, str],
-        paintings: Mapping[str, Painting],
+        self, parts: Sequence[Part], ids: Mapping[str, str], paintings: Mapping[str, Painting]
     ) -> None:
-        self.segments, self.live = segments, live
-        self.firsts: list[int] = starts_of([len(segment) for segment in segments]).tolist()
-        self._whole = [bool(mask.all()) for mask in live]
-        self._owners, self._paintings = owners, paintings
+        self._parts, self._ids, self._paintings = parts, ids, paintings
+        self._firsts: list[int] = starts_of([len(part.segment) for part in parts]).tolist()
 
     def __bool__(self) -> bool:
-        return any(len(segment.codes) for segment in self.segments)
+        return any(len(part.segment.codes) for part in self._parts)
 
-    def _locate(self, number: int) -> tuple[Segment, int]:
-        at = bisect_right(self.firsts, number) - 1
-        return self.segments[at], number - self.firsts[at]
+    def _row(self, number: int) -> tuple[Segment, int]:
+        at = bisect_right(self._firsts, number) - 1
+        return self._parts[at].segment, number - self._firsts[at]
 
     def key(self, number: int) -> str:
-        segment, row = self._locate(number)
+        segment, row = self._row(number)
         return segment.keys[row]
 
     def painting(self, number: int) -> Painting:
-        return self._paintings[self._owners[self.key(number)]]
+        return self._paintings[self._ids[self.key(number)]]
 
     def reference(self, number: int) -> Reference:
-        segment, row = self._locate(number)
+        segment, row = self._row(number)
         return segment.reference(row)
 
     @cached_property
-    def plain(self) -> list[int]:
-        """The references that have a colour and no detail."""
-        parts = zip(self.segments, self.live, self.firsts, strict=False)
-        rows = [first + np.flatnonzero(live & (s.tints[:, 0] >= 0)) for s, live, first in parts]
-        return [number for part in rows for number in part.tolist()]
+    def _owners(self) -> Array:
+        return np.concatenate([part.owners for part in self._parts])
 
     @cached_property
-    def _numbers(self) -> Array:
-        for segment in self.segments:
-            if segment not in _painting_numbers:
-                owners = (hash(self._owners.get(key)) for key in segment.keys)
-                _painting_numbers[segment] = np.fromiter(owners, np.int64)
-        return np.concatenate([_painting_numbers[segment] for segment in self.segments])
+    def monochromes(self) -> list[int]:
+        """The references that have a colour and no detail."""
+        return [
+            first + row
+            for part, first in zip(self._parts, self._firsts, strict=False)
+            if (colours := part.segment.columns.get(MONOCHROME))
+            for row in np.flatnonzero(part.live & (colours.values[:, 0] >= 0)).tolist()
+        ]
 
-    def nearest_gists(self, gists: Array) -> list[tuple[int, int, int]]:
-        """For each gist's nearest few references: the distance, the reference and the gist."""
+    def nearest_pictures(self, descriptors: Array) -> list[tuple[int, int, int]]:
+        """Near global descriptors: each one's distance, its reference and the row that found it."""
         found = []
-        for segment, live, first in zip(self.segments, self.live, self.firsts, strict=False):
-            if segment.gists.shape[1] != gists.shape[1]:
-                raise FormatError("The collection is damaged: its gists are not its method's.")
-            distances, rows = hamming.nearest(gists, segment.gists, min(3, len(segment)))
-            asked, rank = np.nonzero(live[rows])
-            found += np.array([distances[asked, rank], rows[asked, rank] + first, asked]).T.tolist()
+        for part, first in zip(self._parts, self._firsts, strict=False):
+            column = part.segment.columns.get(GLOBAL_DESCRIPTOR)
+            if column and column.values.shape[1] == descriptors.shape[1]:
+                count = min(3, len(part.segment))
+                distances, rows = hamming.nearest(descriptors, column.values, count)
+                asked, rank = np.nonzero(part.live[rows])
+                near = distances[asked, rank], rows[asked, rank] + first, asked
+                found += np.array(near).T.tolist()
         return sorted(map(tuple, found))
 
-    def neighbours(self, codes: Array, k: int, top_probes: int, probes: int) -> Neighbours:
-        vocabulary = self.segments[0].vocabulary
-        tops = vocabulary.nearest_tops(codes, top_probes)
+    def neighbours(self, codes: Array, k: int, coarse_probes: int, probes: int) -> Neighbours:
+        vocabulary = self._parts[0].segment.vocabulary
+        coarse_words = vocabulary.nearest_coarse_words(codes, coarse_probes)
         words = None
         found = []
-        for at, segment in enumerate(self.segments):
+        for part, first in zip(self._parts, self._firsts, strict=False):
+            segment = part.segment
             if not len(segment.codes):
                 continue
             if words is None and not segment.coarse:
-                words = vocabulary.nearest_words(codes, tops, probes)
-            lists = tops if words is None or segment.coarse else words
+                words = vocabulary.nearest_words(codes, coarse_words, probes)
+            lists = coarse_words if words is None or segment.coarse else words
             distances, labels = segment.index.search(codes, lists, k)
             labels = np.maximum(labels, 0)
-            if not self._whole[at]:
-                distances[~self.live[at][labels >> keypoint_packing.BITS]] = hamming.FAR
-            found.append((distances, labels + (self.firsts[at] << keypoint_packing.BITS)))
+            if not part.whole:
+                distances[~part.live[labels >> BITS]] = hamming.FAR
+            found.append((distances, labels + (first << BITS)))
         distances, labels = found[0]
-        if self._whole != [True]:
-            distances, labels = (np.hstack(part) for part in zip(*found, strict=True))
+        if len(self._parts) > 1 or not self._parts[0].whole:
+            distances, labels = (np.hstack(each) for each in zip(*found, strict=True))
             best = np.arange(len(codes))[:, None], distances.argsort(axis=1, kind="stable")[:, :k]
             distances, labels = distances[best], labels[best]
-        references = labels >> keypoint_packing.BITS
-        return Neighbours(distances, references, self._numbers[references], labels)
+        references = labels >> BITS
+        return Neighbours(distances, references, self._owners[references], labels)
+
+    @cached_property
+    def _tfidf(self) -> TfIdfIndex:
+        return TfIdfIndex([word_counts(p.segment) for p in self._parts], self._owners != GONE)
+
+    def nearest_bags(self, codes: Array, count: int) -> list[int]:
+        """The references whose bags of words are most like that of these codes, best first."""
+        return self._tfidf.best(self._parts[0].segment.vocabulary.assign(codes), count)

@@ -4,55 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 
 from artglance.arrays import Array
-from artglance.index import hamming
-from artglance.index.vocabulary import Vocabulary, refine_centres
+from artglance.index.segment import Segment
 
-TOP_WORDS = 500
-_WORDS_PER_TOP = 50  # at least; a small vocabulary needs fewer top words
-_TRAINING_CODES = 500_000
-_SAMPLES_PER_TOP = 100
+_counts: WeakKeyDictionary[Segment, Any] = WeakKeyDictionary()
 
 
-def train(codes: Array, size: int, parents: int = 2) -> Vocabulary:
-    """About `size` words, each filed under its `parents` nearest top words.
+def _sparse() -> Any:
+    from scipy import sparse  # slow to import, and the default method does not need it
 
-    The words are clustered within each top word's cell, which is hundreds of times quicker than
-    clustering them all together.
-    """
-    rng = np.random.default_rng(0)
-    codes = codes[rng.choice(len(codes), min(len(codes), _TRAINING_CODES), replace=False)]
-    top_count = min(TOP_WORDS, 1 + size // _WORDS_PER_TOP)
-    tops = _cluster(codes[: top_count * _SAMPLES_PER_TOP], top_count, rng)
-    homes = hamming.nearest(codes, tops, 1)[1][:, 0]
-    cells = np.split(codes[homes.argsort(kind="stable")], np.cumsum(np.bincount(homes)))
-    share = size / len(codes)
-    words = np.concatenate([_cluster(c, int(len(c) * share), rng) for c in cells if len(c)])
-    nearest = hamming.nearest(words, tops, min(parents, len(tops)))[1]
-    return Vocabulary(tops, words, nearest.astype(np.int32))
+    return sparse
 
 
-def _cluster(codes: Array, count: int, rng: np.random.Generator) -> Array:
-    """`count` centres, or at least one: k-means++ seeding, then k-medians."""
-    signs = np.unpackbits(codes, axis=1).astype(np.float32) - 0.5
-    seeds = [int(rng.integers(len(codes)))]
-    distances = np.full(len(codes), np.inf)
-    for draw in rng.random(max(0, count - 1)):
-        np.minimum(distances, signs.shape[1] / 2 - 2 * (signs @ signs[seeds[-1]]), out=distances)
-        odds = np.cumsum(distances**2)
-        # Once every code is a seed, repeat one: a vocabulary short of its size is trained again.
-        seeds.append(int(odds.searchsorted(draw * odds[-1])))
-    return refine_centres(codes, codes[seeds])
+def word_counts(segment: Segment) -> Any:
+    """`count_words` for a segment's references, kept for as long as the segment lives."""
+    if segment not in _counts:
+        _counts[segment] = count_words(segment.word_ids, segment.starts, len(segment.vocabulary))
+    return _counts[segment]
 
 
 def count_words(words: Array, starts: Array, size: int) -> Any:
     """A sparse (size, bags) table of counts. Bag i is `words[starts[i] : starts[i + 1]]`."""
     ones = np.ones(len(words), np.float32)
-    counts = sparse.csc_matrix((ones, words, starts), (size, len(starts) - 1)).tocsr()
+    counts = _sparse().csc_matrix((ones, words, starts), (size, len(starts) - 1)).tocsr()
     counts.sum_duplicates()
     return counts
 
@@ -71,7 +49,7 @@ class TfIdfIndex:
     def best(self, words: Array, count: int) -> list[int]:
         """The bags most like these words by the cosine of their tf-idf histograms, best first."""
         weights = self._idf_squared[words]
-        query = sparse.csr_matrix((weights, words, [0, len(words)]), (1, len(self._idf_squared)))
+        query = _sparse().csr_matrix((weights, words, [0, len(words)]), (1, len(self._idf_squared)))
         scores = np.hstack([(query @ table).toarray()[0] for table in self._tables]) / self._lengths
         order = np.argsort(-scores, kind="stable")
         return list(order[self._live[order]][:count].tolist())

@@ -1,4 +1,4 @@
-"""Lay the photo over a reference's picture, and nudge it into place."""
+"""Align the photo with a reference's picture, and refine the alignment."""
 
 from __future__ import annotations
 
@@ -20,22 +20,22 @@ _UNRELATED = 34  # the mean difference of two textures that have nothing in comm
 
 
 @dataclass(frozen=True)
-class Overlay:
+class AlignedPair:
     """The part of a picture that is in view, and the photo's view of it, at one size."""
 
     homography: Array
     """(3, 3) from the picture to the photo."""
     window: Array
     """(3, 3) from these images to the picture."""
-    known: Image
-    seen: Image
+    reference: Image
+    query: Image
     inside: Image
     """1 where both images have pixels of their own."""
     share: float
     """How much of the picture is in view."""
 
 
-def lay(photo: Photo, picture: Image, homography: Array, side: int) -> Overlay | None:
+def align(photo: Photo, picture: Image, homography: Array, side: int) -> AlignedPair | None:
     """At most `side` squared pixels. None if the view is impossible or shows too little."""
     box = geometry.corners(*picture.shape[::-1])
     if not geometry.is_plausible(homography, box):
@@ -64,21 +64,21 @@ def lay(photo: Photo, picture: Image, homography: Array, side: int) -> Overlay |
         cv2.fillConvexPoly(inside, np.rint((part - (left, top)) / scale).astype(np.int32), 1)
         inside = cv2.erode(inside, _MARGIN, borderValue=0)
     window = geometry.scaling(*scale, left, top)
-    seen = photo.view(homography @ window, *size)
-    return Overlay(homography, window, resize(picture, *size), seen, inside, share)
+    query = photo.view(homography @ window, *size)
+    return AlignedPair(homography, window, resize(picture, *size), query, inside, share)
 
 
-def nudged(overlay: Overlay) -> Array | None:
+def refine(pair: AlignedPair) -> Array | None:
     """A better homography, from where a grid of small windows finds itself in the photo."""
-    height, width = overlay.inside.shape
+    height, width = pair.inside.shape
     step = max(7, round(math.sqrt(width * height) / 11))
-    y, x = np.nonzero(overlay.inside[step // 2 + 1 :: step, step // 2 + 1 :: step])
+    y, x = np.nonzero(pair.inside[step // 2 + 1 :: step, step // 2 + 1 :: step])
     grid = np.array([x, y], np.float32).T * step + (step // 2 + 1)
     if len(grid) < 4:
         return None
     moved, tracked, difference = cv2.calcOpticalFlowPyrLK(
-        _texture(overlay.known),
-        _texture(overlay.seen),
+        _texture(pair.reference),
+        _texture(pair.query),
         np.ascontiguousarray(grid),
         None,
         winSize=(_WINDOW, _WINDOW),
@@ -91,8 +91,8 @@ def nudged(overlay: Overlay) -> Array | None:
         return None
     # Windows that found nothing hold still, lightly, so that a hidden part is not flung away.
     moved[~good], weights[~good] = grid[~good], 0.0005
-    nudge = geometry.fit_homography(grid + 0.5, moved + 0.5, weights, 1.2)
-    better: Array = overlay.homography @ overlay.window @ nudge @ np.linalg.inv(overlay.window)
+    correction = geometry.fit_homography(grid + 0.5, moved + 0.5, weights, 1.2)
+    better: Array = pair.homography @ pair.window @ correction @ np.linalg.inv(pair.window)
     return better
 
 

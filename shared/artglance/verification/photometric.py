@@ -16,15 +16,15 @@ import numpy as np
 
 from artglance.arrays import Array, Image
 from artglance.imaging.resize import resize
-from artglance.verification.alignment import Overlay
+from artglance.options import VerifyOptions
+from artglance.verification.alignment import AlignedPair
 
-_ENOUGH_TO_NAME = 1.5  # unrelated pictures stay under about 1; lower names more, some wrongly
 _SCANT = 3  # the detail under which other kinds of agreement are worth measuring
 _WINDOW = 9
 _CHANCE = 0.15  # the agreement that a window must pass to count at all
 _NOISE = 0.5  # grey levels of gradient that mean nothing
 _RING = 0.22  # of each side, which could be a frame that was not noticed
-_SPOT, _ONE_SPOT = 0.27, 0.75  # its side, as a share of the picture's, and the most it may count
+_SPOT = 0.27  # its side, as a share of the picture's
 _WHITE = 245
 _STRIPE = 40  # pixels across stripes that are worth one of detail
 # Each pair is where something starts to count, and where it counts in full.
@@ -36,7 +36,7 @@ _THROUGHOUT, _THROUGHOUT_GAIN = (0.15, 0.4), 0.85  # the correlation in the typi
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PhotometricScore:
     detail: float
     """Shared detail, in hundreds of pixels that agree perfectly."""
     correlation: float
@@ -45,16 +45,10 @@ class Evidence:
     """Detail that was set aside because it lies in one spot. It still tells look-alikes apart."""
 
 
-def confidence(detail: float) -> float:
-    """From 0 to 1, and a half where the shared detail is just enough to name a painting."""
-    odds = math.pow(detail / _ENOUGH_TO_NAME, 5)
-    return min(odds / (1 + odds), 0.999)
-
-
-def weigh(overlay: Overlay) -> Evidence:
-    (a, b), (c, d) = _gradients(overlay.known), _gradients(overlay.seen)
+def score(pair: AlignedPair, options: VerifyOptions) -> PhotometricScore:
+    (a, b), (c, d) = _gradients(pair.reference), _gradients(pair.query)
     products = cv2.merge([a * c, b * d, a * d + b * c, a * a + b * b + c * c + d * d])
-    xx, yy, xy, energy = cv2.split(_windowed(cv2.copyTo(products, overlay.inside)))
+    xx, yy, xy, energy = cv2.split(_windowed(cv2.copyTo(products, pair.inside)))
     agreement, scale = xx + yy, energy / 2 + 0.02
     correlation = 2 * cv2.sumElems(agreement)[0] / (cv2.sumElems(energy)[0] + 1)
     # Twice the smaller eigenvalue of each window's cross structure tensor, over its mean energy.
@@ -64,12 +58,13 @@ def weigh(overlay: Overlay) -> Evidence:
 
     # Mats, grids and colour charts share square corners with one another. Those count only as far
     # as the whole picture is in view and agrees, in its edges and in its tones.
-    edges, whole = float(_ramp(correlation, _EDGES)), float(_ramp(overlay.share, _IN_VIEW))
+    edges, whole = float(_ramp(correlation, _EDGES)), float(_ramp(pair.share, _IN_VIEW))
     if edges < 1:
-        whole *= float(_ramp(_tone_correlation(overlay), _TONES)) if edges else 1
+        whole *= float(_ramp(_tone_correlation(pair), _TONES)) if edges else 1
         detail *= np.maximum(_ramp(_slanting(a, b), _SLANTING), edges * whole)
-    total = max(_within_frame(detail, overlay), 0) / 100
-    excess = _excess_in_one_spot(detail, overlay.known) if total > _ONE_SPOT and not edges else 0
+    total = max(_within_frame(detail, pair), 0) / 100
+    cap = options.spot_detail
+    excess = _excess_in_one_spot(detail, pair.reference, cap) if total > cap and not edges else 0
     total -= excess
     if total < _SCANT and correlation > _THROUGHOUT[0]:
         # Faint agreement throughout, as in a blurred photo, says more than a shared motif does.
@@ -77,7 +72,7 @@ def weigh(overlay: Overlay) -> Evidence:
         total *= 1 + _THROUGHOUT_GAIN * whole * float(_ramp(np.median(local), _THROUGHOUT))
         if edges == 1 and (local > 0.6).mean() > 0.55:
             total = max(total, _stripes(a, c), _stripes(b.T, d.T))
-    return Evidence(total, correlation, excess)
+    return PhotometricScore(total, correlation, excess)
 
 
 def _gradients(grey: Image) -> tuple[Array, Array]:
@@ -106,22 +101,22 @@ def _slanting(x: Array, y: Array) -> Array:
     return share
 
 
-def _tone_correlation(overlay: Overlay) -> float:
-    known, seen = (resize(grey, 8, 8) for grey in (overlay.known, overlay.seen))
-    return float(cv2.matchTemplate(known, seen, cv2.TM_CCOEFF_NORMED)[0, 0])
+def _tone_correlation(pair: AlignedPair) -> float:
+    reference, query = (resize(grey, 8, 8) for grey in (pair.reference, pair.query))
+    return float(cv2.matchTemplate(reference, query, cv2.TM_CCOEFF_NORMED)[0, 0])
 
 
-def _stripes(known: Array, seen: Array) -> float:
+def _stripes(reference: Array, query: Array) -> float:
     """What upright stripes are worth: as a bar code is, if they agree at one place only."""
-    known, seen = known.mean(axis=0), seen.mean(axis=0)
-    shifted = np.correlate(known, seen, "same")
-    middle = len(known) // 2
+    reference, query = reference.mean(axis=0), query.mean(axis=0)
+    shifted = np.correlate(reference, query, "same")
+    middle = len(reference) // 2
     elsewhere = np.delete(shifted, np.s_[middle - 2 : middle + 3]).max(initial=0)
-    unique = shifted[middle] > max(1.6 * elsewhere, 0.025 * len(known))
-    return len(known) / _STRIPE if unique and len(known) > 2 * _STRIPE else 0
+    unique = shifted[middle] > max(1.6 * elsewhere, 0.025 * len(reference))
+    return len(reference) / _STRIPE if unique and len(reference) > 2 * _STRIPE else 0
 
 
-def _excess_in_one_spot(detail: Array, known: Image) -> float:
+def _excess_in_one_spot(detail: Array, reference: Image, cap: float) -> float:
     """What the best spot adds beyond a face's worth, unless the work is little but that spot.
 
     Any two faces agree a little, and so do two impressions of one stamp.
@@ -133,12 +128,12 @@ def _excess_in_one_spot(detail: Array, known: Image) -> float:
         return np.asarray(cv2.boxFilter(values, -1, (side, side), normalize=False, borderType=edge))
 
     _, best, _, (x, y) = cv2.minMaxLoc(by_spot(detail))
-    corners = np.square(cv2.Sobel(known, cv2.CV_32F, 1, 1, ksize=5))
+    corners = np.square(cv2.Sobel(reference, cv2.CV_32F, 1, 1, ksize=5))
     alone = by_spot(corners)[y, x] > 0.5 * corners.sum()
-    return 0 if alone else max(float(best) / 100 - _ONE_SPOT, 0)
+    return 0 if alone else max(float(best) / 100 - cap, 0)
 
 
-def _within_frame(detail: Array, overlay: Overlay) -> float:
+def _within_frame(detail: Array, pair: AlignedPair) -> float:
     """The total, or only the centre's if agreement rings a centre that is something else.
 
     People cover a painting from an edge inwards, and glare leaves white. What agrees all around
@@ -153,5 +148,5 @@ def _within_frame(detail: Array, overlay: Overlay) -> float:
     sides = detail[:top], detail[-top:], detail[:, :left], detail[:, -left:]
     middles = [side[:, left:-left] for side in sides[:2]] + [side[top:-top] for side in sides[2:]]
     _, second, _, best = sorted(float(middle.mean()) for middle in middles)
-    ringed = second > 0.15 * best and (overlay.seen[centre] > _WHITE).mean() < 0.3
+    ringed = second > 0.15 * best and (pair.query[centre] > _WHITE).mean() < 0.3
     return inner if ringed else total

@@ -4,9 +4,8 @@ import dataclasses
 
 import pytest
 
-from artglance import cascade
 from artglance.formats import index_cache
-from artglance.methods import get_method
+from artglance.methods import METHODS, get_method
 from artglance_server.errors import NewerDataError
 from artglance_server.runtime.live_collection import LiveCollection, load_collection, ready_cache
 from artglance_server.store import reindex
@@ -18,7 +17,7 @@ def test_a_restart_loads_the_cache_and_rebuilds_a_damaged_one(store, monkeypatch
     load_collection(store)
     file = store.settings.data / "cache" / index_cache.FILE
     saved = file.read_bytes()
-    monkeypatch.setattr(cascade, "METHOD", dataclasses.replace(cascade.METHOD, extract=None))
+    monkeypatch.setitem(METHODS, "default", dataclasses.replace(get_method(), extract=None))
     assert named(LiveCollection(store).snapshot.collection, 1) == ["a"]
     assert file.read_bytes() == saved
     for damaged in (saved[:-200] + bytes(100) + b"x" * 100, saved[:50], b""):
@@ -48,8 +47,8 @@ def test_better_features_are_extracted_again_from_the_masters(store, monkeypatch
     add(store, "a", 1)
     load_collection(store)
     cursor = store.head().cursor
-    better = dataclasses.replace(cascade.METHOD, version=cascade.METHOD.version + 1)
-    monkeypatch.setattr(cascade, "METHOD", better)
+    better = dataclasses.replace(get_method(), version=get_method().version + 1)
+    monkeypatch.setitem(METHODS, "default", better)
     assert len(reindex.unindexed(store, better)) == 1
     reindex.reindex(store, better)
     assert reindex.unindexed(store, better) == []

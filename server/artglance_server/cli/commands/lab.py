@@ -187,8 +187,8 @@ def _references(store: "Store") -> "list[Picture]":
 
 
 def _labelled(source: Path, ids: set[str], encoding: str) -> "list[Trial]":
+    from artglance_server.importing.labelled_photos import read_labels
     from artglance_server.lab.scoring import labelled
-    from artglance_server.quality.ground_truth import read_labels
 
     photos = read_labels(source, ids, encoding)
     if absent := sorted({each for photo in photos for each in photo.absent}):

@@ -5,11 +5,24 @@ from functools import cache
 import cv2
 import numpy as np
 
-from artglance import Collection, Painting, Recognizer
+from artglance import Collection, Options, Painting, Recognizer
 from artglance.collection import Entry
+from artglance.formats import container
+from artglance.formats.collection import to_arrays
 from artglance.methods import get_method
 from artglance.simulation.paintings import paint
 from artglance.simulation.photos import CameraConditions, simulate
+
+WALL = np.full((600, 800, 3), 170, np.uint8)
+NO_PASSES = Options(
+    **dict.fromkeys(["first_pass", "first_pass_all", "whole_pass", "tall_pass"], (32, 0)),
+    **dict.fromkeys(["last_pass", "last_pass_all"], (32, 0)),
+    dense_quads=0,
+    straightened_quads=0,
+    straightened_quads_all=0,
+    global_distance=0,
+)
+"""Every way of finding a candidate is off, so that a test can turn on just one."""
 
 
 @cache
@@ -36,8 +49,18 @@ def view(image, seed=0, size=(800, 600), wall=None, **conditions):
     return simulate(image, CameraConditions(**conditions), np.random.default_rng(seed), size, wall)
 
 
-def named(collection, photo, **options):
-    return [m.painting.id for m in Recognizer(collection).recognize(photo, **options).matches]
+def named(collection, photo, options=None, **question):
+    result = Recognizer(collection, options).recognize(photo, **question)
+    return [match.painting.id for match in result.matches]
+
+
+def suggested(result):
+    return {(s.painting.id, s.reason) for s in result.suggestions}
+
+
+def as_bytes(collection):
+    meta, arrays = to_arrays(collection)
+    return container.pack("test", 1, meta | {"revision": 0}, arrays)
 
 
 def framed(image, style):

@@ -1,4 +1,4 @@
-"""A stored feature's frame in 40 bits, so that it fits in the label that faiss keeps for its code.
+"""A stored keypoint in 40 bits, so that it fits in the label that faiss keeps for its code.
 
 From the lowest bit: x and y (11 bits each), in whole pixels of the reference's picture, plus 512;
 the first axis's angle (7), in 128ths of a turn; its length (6), as 2 ** (n / 8 - 1) pixels; and how
@@ -21,9 +21,9 @@ _AXIS_X, _AXIS_Y = _AXES.real.astype(np.float32).ravel(), _AXES.imag.astype(np.f
 _WIDENING = np.exp2((np.arange(32, dtype=np.float32) - 16) / 6)
 
 
-def pack(frames: Array) -> Array:
-    """(n, 5) uint8 from (n, 3) complex frames whose views were only scaled, not turned."""
-    position, first, second = frames.T
+def pack(keypoints: Array) -> Array:
+    """(n, 5) uint8 from (n, 3) complex keypoints whose views were only scaled, not turned."""
+    position, first, second = keypoints.T
     axis, widened = second.imag + 1j * first.imag, np.hypot(first.real, second.real)
     fields = [
         position.real + _ORIGIN,
@@ -45,7 +45,7 @@ def to_numbers(packed: Array) -> Array:
 
 
 def unpack(numbers: Array) -> Array:
-    """(n, 3) complex64 frames from the low 40 bits of (n,) int64."""
+    """(n, 3) complex64 keypoints from the low 40 bits of (n,) int64."""
     axis, widening = numbers >> 22 & 8191, _WIDENING.take(numbers >> 35 & 31)
     x, y = _AXIS_X.take(axis), _AXIS_Y.take(axis)
     position = (numbers & 2047) - _ORIGIN, (numbers >> 11 & 2047) - _ORIGIN

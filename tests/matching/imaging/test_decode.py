@@ -10,7 +10,7 @@ import pytest
 from PIL import ImageCms
 
 from artglance.collection import Collection
-from artglance.errors import ImageError
+from artglance.errors import ImageError, ImageTooLargeError
 from artglance.imaging.decode import decode_image
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
@@ -150,3 +150,11 @@ def test_files_from_other_programs(shared):
     assert refused == {"The image"}  # too small, and nothing else
     upright, *turned = (decode_image(p, 64) for p in sorted(files) if "Portrait" in p.name)
     assert max(np.abs(each - upright.astype(int)).mean() for each in turned) < 4
+
+
+def test_the_limit_that_the_host_has_given_pillow_is_kept(monkeypatch):
+    file = io.BytesIO()
+    PIL.Image.new("RGB", (300, 200)).save(file, "PNG")
+    monkeypatch.setattr(PIL.Image, "MAX_IMAGE_PIXELS", 1000)
+    with pytest.raises(ImageTooLargeError, match="tune_process"):
+        decode_image(file.getvalue())

@@ -1,0 +1,28 @@
+"""From what verification measured to the chance that a painting is really there."""
+
+from __future__ import annotations
+
+from artglance.index.searcher import Searcher
+from artglance.options import VerifyOptions
+from artglance.results import Match
+from artglance.verification.verifier import Located, Verification
+
+_STEEPNESS = 5
+
+
+def confidence(found: Verification, options: VerifyOptions) -> float:
+    """From 0 to 1, and a half where the shared detail is just enough to name a painting."""
+    odds = (found.detail / options.naming_detail) ** _STEEPNESS
+    return min(odds / (1 + odds), 0.999)
+
+
+def to_match(located: Located, searcher: Searcher, options: VerifyOptions) -> Match:
+    found = located.verification
+    return Match(
+        painting=searcher.painting(located.number),
+        reference=searcher.key(located.number),
+        confidence=confidence(found, options),
+        outline=found.outline,
+        strength=located.strength,
+        pairs=found.pairs,
+    )

@@ -1,0 +1,23 @@
+"""The colour of a work."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from artglance.arrays import Array, Image
+from artglance.imaging.resize import resize
+
+SIDE = 32
+_INNER = np.s_[5:-5, 5:-5]  # clear of a frame
+_MAX_DETAIL = 2.0  # grey levels
+
+
+def is_monochrome(grey: Image) -> bool:
+    small = resize(grey, SIDE, SIDE)[_INNER].astype(np.float32)
+    return bool(np.abs(small - cv2.blur(small, (3, 3))).max() < _MAX_DETAIL + 0.02 * small.mean())
+
+
+def mean_colour(image: Image) -> Array:
+    """The (3,) RGB of the middle of an RGB or grey image."""
+    return np.full(3, resize(image, SIDE, SIDE)[_INNER].mean(axis=(0, 1)), np.float32)
