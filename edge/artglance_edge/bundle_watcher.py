@@ -40,7 +40,7 @@ class BundleWatcher:
             )
         self._threads = [threading.Thread(target=self._follow, daemon=True)]
         if sync:
-            syncing = partial(self._sync, sync, sync_seconds)
+            syncing = partial(repeat, partial(self._sync, sync), sync_seconds, self._closing)
             self._threads.append(threading.Thread(target=syncing, daemon=True))
         for thread in self._threads:
             thread.start()
@@ -86,12 +86,9 @@ class BundleWatcher:
             if earlier == before:  # or it may still be being written
                 self._reload()
 
-    def _sync(self, sync: Callable[..., object], seconds: float) -> None:
-        def sync_and_load() -> None:
-            sync(stop=self._closing)
-            self._reload()
-
-        repeat(sync_and_load, seconds, self._closing)
+    def _sync(self, sync: Callable[..., object]) -> None:
+        sync(stop=self._closing)
+        self._reload()
 
 
 def repeat(sync: Callable[[], object], seconds: float, closing: threading.Event) -> None:

@@ -127,21 +127,20 @@ class Downloader:
                     self._pause(0)
                     file.write(piece)
                     self.received += len(piece)
-        self._check(path)
+        _check(path)
         return path
 
-    def _check(self, path: Path) -> None:
-        """Tell damage on the way, which a retry cures, from a file that cannot be used."""
-        with path.open("rb") as file:
-            start = file.read(len(MAGIC))
-            intact = start == MAGIC and is_intact(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ))
-        if not intact:
-            path.unlink()
-            raise _BrokenError(
-                "The download arrived damaged or cut short."
-                if MAGIC.startswith(start)
-                else "The reply is not from Artglance; it may be the Wi-Fi's sign-in page."
-            )
+
+def _check(path: Path) -> None:
+    """Tell damage on the way, which a retry cures, from a file that cannot be used."""
+    with path.open("rb") as file:
+        start = file.read(len(MAGIC))
+        if start == MAGIC and is_intact(mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)):
+            return
+    path.unlink()
+    if MAGIC.startswith(start):
+        raise _BrokenError("The download arrived damaged or cut short.")
+    raise _BrokenError("The reply is not from Artglance; it may be the Wi-Fi's sign-in page.")
 
 
 def _error(state: tenacity.RetryCallState) -> BaseException | None:

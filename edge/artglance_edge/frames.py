@@ -10,6 +10,7 @@ import numpy as np
 
 from artglance.arrays import Array, Image
 from artglance.errors import ImageError
+from artglance.geometry import central_cover
 from artglance.imaging.decode import check_size, checked_pixels
 from artglance.imaging.resize import halve
 
@@ -63,6 +64,10 @@ class Frame:
     @property
     def height(self) -> int:
         return int(self.plane.shape[0])
+
+    def cover(self, outline: Array, share: float) -> float:
+        """How much of the frame's central `share`, each way, an outline covers."""
+        return central_cover(outline, self.width, self.height, share)
 
     def pixels(self) -> Image:
         """RGB or grey, for recognition."""

@@ -88,9 +88,9 @@ class LiveRecognizer:
             # However slow the device, it rests for at least as long as it searches.
             self._pause = max(options.search_seconds, 2 * (time.monotonic() - now))
         if self._tracker:
-            if not self._lost and _reaches(self._tracker.outline, frame, 1 / 2):
+            if not self._lost and frame.cover(self._tracker.outline, 1 / 2) > 0:
                 self._seen_at = now
-            vanished = self._lost and _reaches(self._tracker.outline, frame, 1 / 10)
+            vanished = self._lost and frame.cover(self._tracker.outline, 1 / 10) > 0
             grace = options.hidden_seconds if vanished else options.let_go_seconds
             unconfirmed = now - self._confirmed_at > options.unconfirmed_seconds
             if now - self._seen_at > grace or (unconfirmed and self._missed):
@@ -108,7 +108,7 @@ class LiveRecognizer:
         if self._tracker:
             self._lost = not self._tracker.follow(frame, options.min_tracking)
             # Once it has left the middle, a neighbour may be there.
-            if not (due or self._lost) and _reaches(self._tracker.outline, frame, 1 / 10):
+            if not (due or self._lost) and frame.cover(self._tracker.outline, 1 / 10) > 0:
                 self._signature = frame.signature
                 return "tracked"
         self._signature = None  # a frame that is put off must not make the next one look old
@@ -146,16 +146,7 @@ class LiveRecognizer:
         if not self._tracker or self._lost:
             return True
         held = self._tracker.outline
-        return (
-            geometry.overlap(held, match.outline) > 1 / 2  # the tracker is on the wrong painting
-            or _cover(match.outline, frame, 1 / 3)
-            > self._options.switch_ratio * _cover(held, frame, 1 / 3)
-        )
-
-
-def _cover(outline: Array, frame: Frame, share: float) -> float:
-    return geometry.central_cover(outline, frame.width, frame.height, share)
-
-
-def _reaches(outline: Array, frame: Frame, share: float) -> bool:
-    return _cover(outline, frame, share) > 0
+        if geometry.overlap(held, match.outline) > 1 / 2:  # the tracker is on the wrong painting
+            return True
+        ratio = self._options.switch_ratio
+        return frame.cover(match.outline, 1 / 3) > ratio * frame.cover(held, 1 / 3)

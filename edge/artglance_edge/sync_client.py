@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import logging
 import shutil
+import stat
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -78,9 +79,9 @@ def sync(
 
 def install(source: Path, bundle: Path) -> Report:
     """Put a bundle that came on a USB stick in place, as safely as a sync does."""
-    with _guarded(bundle) as path, _staging(path) as staged:
+    with _guarded(bundle) as path:
         Bundle.open(source)
-        shutil.copyfile(source, staged)
+        staged = shutil.copyfile(source, _beside(path, "next"))
         return Report.of("replaced", _swap(staged, path), path.stat().st_size)
 
 
@@ -116,11 +117,10 @@ class _Run:
         query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
         query |= {"device": self._name} if self._name else {}
         if file := self.downloader.fetch("sync", {**query, "room": self._rooms}, retry):
-            with _staging(self._path) as staged:
-                with staged.open("wb") as out:
-                    out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
-                old.release()
-                self.bundle = _swap(staged, self._path)
+            with (staged := _beside(self._path, "next")).open("wb") as out:
+                out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
+            old.release()
+            self.bundle = _swap(staged, self._path)
         self.downloader.discard()
         return "updated" if file else "unchanged"
 
@@ -129,21 +129,13 @@ def _swap(staged: Path, path: Path) -> Bundle:
     """Only a file that opens, and is safely on the disk, takes the old one's place."""
     bundle = Bundle.open(staged)
     with suppress(OSError):  # there may be no old one, and FAT has no modes
-        shutil.copymode(path, staged)
+        staged.chmod(path.stat().st_mode | stat.S_IWUSR)  # flushing opens it for writing
     replace_durably(staged, path)
     return bundle
 
 
 def _beside(path: Path, suffix: str) -> Path:
     return path.with_name(f".{path.name}.{suffix}")
-
-
-@contextmanager
-def _staging(path: Path) -> Iterator[Path]:
-    try:
-        yield _beside(path, "next")
-    finally:
-        _beside(path, "next").unlink(missing_ok=True)
 
 
 @contextmanager
@@ -157,8 +149,10 @@ def _guarded(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with _beside(path, "lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            _beside(path, "next").unlink(missing_ok=True)  # from a run that was killed
-            yield path
+            try:
+                yield path
+            finally:
+                _beside(path, "next").unlink(missing_ok=True)  # also one left by a killed run
     except OSError as error:
         raise SyncError(
             f"{path} cannot be written: {error.strerror}. "

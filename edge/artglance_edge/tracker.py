@@ -1,7 +1,7 @@
 """Follow a recognized painting from frame to frame, for a fraction of what recognition costs.
 
 A small patch of the frame that was recognized is sought in each later one: by correlation for the
-shift, then by inverse compositional alignment (Baker and Matthews 2004) for the homography. The
+shift, then by inverse compositional alignment for the homography. The
 patch never changes, so errors do not add up.
 """
 
