@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import logging
 import mmap
 import random
@@ -94,8 +93,7 @@ class Downloader:
 
     def _files(self) -> list[Path]:
         own = re.compile(re.escape(self._prefix) + r"\w+\.download")
-        found = self._folder.glob(f"{glob.escape(self._prefix)}*")
-        return [file for file in found if own.fullmatch(file.name)]
+        return [file for file in self._folder.iterdir() if own.fullmatch(file.name)]
 
     def _path(self, tag: str) -> Path:
         return self._folder / f"{self._prefix}{tag}.download"

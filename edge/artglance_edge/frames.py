@@ -12,11 +12,10 @@ from artglance.arrays import Array, Image
 from artglance.errors import ImageError
 from artglance.geometry import central_cover
 from artglance.imaging.decode import check_size, checked_pixels
-from artglance.imaging.resize import halve
+from artglance.imaging.resize import halve, to_grey
 
 _SIGNATURE_SIZE = (32, 24)
 _SHARPNESS_SIDE = 256
-_TO_GREY = {3: cv2.COLOR_RGB2GRAY, 4: cv2.COLOR_RGBA2GRAY}
 _MAX_PIXELS = 70_000_000  # two 8K frames
 
 
@@ -77,7 +76,7 @@ class Frame:
     def signature(self) -> Image:
         """A few hundred brightnesses, enough to tell whether anything has moved."""
         samples = cv2.resize(self.plane, (2 * _SIGNATURE_SIZE[0], 2 * _SIGNATURE_SIZE[1]))
-        return halve(grey(samples))
+        return halve(to_grey(samples))
 
     @cached_property
     def sharpness(self) -> float:
@@ -89,15 +88,10 @@ class Frame:
         middle = self.plane[top : self.height - top, left : self.width - left]
         scale = _SHARPNESS_SIDE / max(middle.shape[:2])
         size = [2 * max(8, round(scale * side / 2)) for side in middle.shape[1::-1]]
-        small = halve(grey(cv2.resize(middle, size))).astype(np.int16)
+        small = halve(to_grey(cv2.resize(middle, size))).astype(np.int16)
         ratios = []
         for lines in (small, small.T):
             fine = np.square(np.diff(lines, 2, axis=0), dtype=np.float32).mean()
             coarse = np.square(lines[2:] - lines[:-2], dtype=np.float32).mean()
             ratios.append(float(fine / (coarse + 1)))
         return min(ratios)
-
-
-def grey(pixels: Image) -> Image:
-    """Brightness, good enough for comparing frames whichever order their channels are in."""
-    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, _TO_GREY[pixels.shape[2]])

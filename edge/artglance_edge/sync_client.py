@@ -149,10 +149,11 @@ def _guarded(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with _beside(path, "lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
+            _beside(path, "next").unlink(missing_ok=True)  # from a run that was killed
             try:
                 yield path
             finally:
-                _beside(path, "next").unlink(missing_ok=True)  # also one left by a killed run
+                _beside(path, "next").unlink(missing_ok=True)
     except OSError as error:
         raise SyncError(
             f"{path} cannot be written: {error.strerror}. "

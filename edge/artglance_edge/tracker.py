@@ -12,8 +12,8 @@ import numpy as np
 
 from artglance import geometry
 from artglance.arrays import Array
-from artglance.imaging.resize import halve
-from artglance_edge.frames import Frame, grey
+from artglance.imaging.resize import halve, to_grey
+from artglance_edge.frames import Frame
 
 _SIDE = 28  # of the patch, were it square
 _REACH = 10  # patch pixels that it may move between frames: a third of the painting
@@ -80,7 +80,7 @@ class Tracker:
         """The patch's last place and its surroundings, as float32. Only these pixels are read."""
         width, height = (2 * (side + 2 * _REACH) for side in self._size)
         to_frame = self._to_frame @ geometry.scaling(0.5, 0.5, -_REACH, -_REACH)
-        samples = grey(geometry.warp(frame.plane, to_frame, width, height))
+        samples = to_grey(geometry.warp(frame.plane, to_frame, width, height))
         window: Array = cv2.GaussianBlur(halve(samples).astype(np.float32), (3, 3), 0)
         return window
 
