@@ -104,9 +104,8 @@ class Listing:
 
     def fail(self, place: str, reason: object, painting_id: str = "") -> None:
         self.failed_ids.add(painting_id)
-        self.remark(
-            Remark.FAILURE, f"{place} ({painting_id})" if painting_id else place, str(reason)
-        )
+        where = f"{place} ({painting_id})" if painting_id else place
+        self.remark(Remark.FAILURE, where, str(reason))
 
     def add(self, item: Item) -> None:
         """A further row with the same id adds its images, and fills the first row's blanks."""

@@ -124,12 +124,9 @@ def _plan_fields(change: Change, item: Item, overwrite: bool) -> None:
         base[name] = new
     if not item.own_export:
         values: Values = {name: value for name, value in base.items() if value}
-        stated = (
-            sorted(name for name, value in theirs.items() if value) if item.whole else state.stated
-        )
-        change.state = ImportState(
-            state.source, values, state.pictures, missing=False, stated=stated
-        )
+        given = sorted(name for name, value in theirs.items() if value)
+        stated = given if item.whole else state.stated
+        change.state = replace(state, values=values, missing=False, stated=stated)
 
 
 def _plan_pictures(
@@ -138,9 +135,7 @@ def _plan_pictures(
     old = change.state.pictures
     if not loaded and all(any(place == each.location for each in item.pictures) for place in old):
         return
-    held = (
-        {reference.key: reference.fingerprint for reference in record.references} if record else {}
-    )
+    held = {each.key: each.fingerprint for each in record.references} if record else {}
     keys = dict.fromkeys(held.values(), "") | {each.fingerprint: each.key for each in old.values()}
     # A blank cell or an unreadable file is no reason to drop what was imported before.
     trusted = item.pictures and None not in loaded.values() and not item.own_export

@@ -37,9 +37,8 @@ def find_missing(
         if state.source == source and not state.missing
         if painting_id in records and not records[painting_id].fields.hidden
     ]
-    missing = [
-        each for each in shown if each not in listing.items and each not in listing.failed_ids
-    ]
+    listed = listing.items.keys() | listing.failed_ids
+    missing = [each for each in shown if each not in listed]
     if force or not missing:
         return missing
     if not listing.complete:

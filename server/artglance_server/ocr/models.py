@@ -50,9 +50,8 @@ def find_lines(image: Image) -> list[Outline]:
         centre, (a, b), angle = cv2.minAreaRect(points)
         if min(a, b) >= 2 and ink[rows + y, columns + x].mean() >= _MIN_CORE:
             margin = _GROWTH * a * b / (a + b)
-            outlines.append(
-                _reading_order(cv2.boxPoints((centre, (a + margin, b + margin), angle)))
-            )
+            corners = cv2.boxPoints((centre, (a + margin, b + margin), angle))
+            outlines.append(_reading_order(corners))
     return outlines
 
 

@@ -142,9 +142,8 @@ class Segment:
         near, nearness = whole[kept], 1 - _EDIT_COST * distances[kept] / size
         if unfinished and size >= 5 and term.isalpha():  # half typed and mistyped, once
             begun = some[(longer > 0) & _few_bits(own & ~self.letters[some], 1)]
-            begun = begun[
-                _distances(term, [self.words[at][:size] for at in begun.tolist()], 1) == 1
-            ]
+            beginnings = [self.words[at][:size] for at in begun.tolist()]
+            begun = begun[_distances(term, beginnings, 1) == 1]
             near = np.concatenate([near, begun])
             nearness = np.append(nearness, [_UNFINISHED - _EDIT_COST / size] * len(begun))
         return near, nearness

@@ -104,9 +104,7 @@ def parse_choices(options: Sequence[str]) -> dict[str, str]:
     for option in options:
         left, equals, right = (part.strip() for part in option.partition("="))
         for name, heading in ((left, right), (right, left)):
-            name = (
-                re.sub(r"[ -](?=[a-z]+$)", "_", name.lower()) if "@" not in name else name.lower()
-            )
+            name = name.lower() if "@" in name else re.sub(r"[ -](?=[a-z]+$)", "_", name.lower())
             base, at, _ = name.partition("@")
             if equals and base in (TRANSLATABLE if at else FIELDS):
                 chosen[name] = heading

@@ -106,11 +106,8 @@ def _owner(
             if len(ids) > 1:  # such as 12.3 and 12-3, where only the exact spelling can tell
                 ids = [each for each in ids if re.match(rf"{re.escape(each)}([_ ]|$)", name)]
             start, rest = folded[: words[count - 1].end()], folded[words[count - 1].end() :]
-            if len(ids) == 1 and (
-                count == len(words) or (not whole and _names_a_view(start, rest))
-            ):
-                return ids[0]
-            return None
+            fits = count == len(words) or (not whole and _names_a_view(start, rest))
+            return ids[0] if len(ids) == 1 and fits else None
     return None
 
 

@@ -36,9 +36,8 @@ def texts(value: Any, joint: str = "\n") -> dict[str, str]:
             language = each.get("@language") or each.get("language") or ""
             each = {str(language): each.get("@value", each.get("value"))}
         for language, parts in each.items():
-            tag = (
-                "" if language.lower() in ("none", "@none") else language.lower().replace("_", "-")
-            )
+            tag = language.lower().replace("_", "-")
+            tag = "" if tag in ("none", "@none") else tag
             found.setdefault(tag, []).extend(_plain(part) for part in many(parts))
     return {tag: joint.join(filter(None, parts)) for tag, parts in found.items()}
 
