@@ -16,7 +16,7 @@ LARGE = 10_000
 
 
 def overhead(bench):
-    """What the service adds to a recognition: HTTP, key, revision, counts, metrics and log."""
+    """What the server adds to a recognition: HTTP, key, revision, counts, metrics and log."""
     photos, trips, rests = [frame(seed) for seed in range(40)], [], []
     with Server(bench.catalogue(100)) as server, Kiosk(server) as kiosk:
         time.sleep(3.5)  # the maintenance process has started

@@ -1,1 +1,1 @@
-"""The catalogue store, the service and the `artglance` command."""
+"""The catalogue store, the server and the `artglance` command."""

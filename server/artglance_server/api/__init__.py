@@ -1,1 +1,1 @@
-"""The HTTP service."""
+"""The HTTP API."""

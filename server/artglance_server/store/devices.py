@@ -40,14 +40,14 @@ class Devices:
             return [Device(*row) for row in rows]
 
     def record(self, name: str, revision: int, rooms: Sequence[str] = ()) -> None:
-        """Note a sync. Failing to do so must not fail the sync."""
+        """Record a sync. Failing to do so must not fail the sync."""
         row = vars(Device(check_name(name, "device name"), time.time(), revision, list(rooms)))
         upsert = self._database.upsert(devices).values(row)
         try:
             with self._database.writing() as connection:
                 connection.execute(upsert.on_conflict_do_update(index_elements=["name"], set_=row))
         except (DiskFullError, UnavailableError) as error:
-            log.warning("A device's sync was not noted: %s", error)
+            log.warning("A device's sync was not recorded: %s", error)
 
     def forget(self, name: str) -> None:
         with self._database.writing() as connection:

@@ -190,7 +190,7 @@ class Store:
             }
 
     def memos(self) -> dict[str, Any]:
-        """The importer's notes by painting id. They outlive their paintings."""
+        """The importer's state by painting id. It outlives its painting."""
         with self.database.reading() as connection:
             return dict(connection.execute(select(schema.memos)).all())
 

@@ -161,7 +161,7 @@ class Writer:
         return self.require(painting_id)
 
     def remember(self, painting_id: str, memo: Any) -> None:
-        """Keep the importer's note on a painting, or with None forget it."""
+        """Keep the importer's state for a painting, or with None forget it."""
         painting_id = lookup_form(painting_id)
         self.connection.execute(delete(schema.memos).where(schema.memos.c.id == painting_id))
         if memo is not None:

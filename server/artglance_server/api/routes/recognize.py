@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
 from starlette.types import Scope
 
 from artglance.imaging.encode import encode_jpeg
@@ -92,16 +93,20 @@ async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
     share = VISITORS_SHARE if scope["caller"].role is Access.VISITOR else 1
     pool.admit(share)
 
-    chunks, size = [], 0
+    size = 0
     try:
-        async for chunk in request.stream():
-            chunks.append(chunk)
-            size += len(chunk)
-            worker.upload_bytes += len(chunk)
+        # Not request.stream(): an asynchronous generator measurably slows each photo.
+        chunks, more = [], True
+        while more:
+            message = await request.receive()
+            if message["type"] == "http.disconnect":
+                raise ClientDisconnect
+            chunks.append(message["body"])
+            size, more = size + len(chunks[-1]), message["more_body"]
+            worker.upload_bytes += len(chunks[-1])
             if worker.upload_bytes > limits.UPLOAD_MEMORY:
                 raise BusyError("The server is receiving too many large photos. Try again.")
-        # Without the stream's last, empty chunk, joining a small photo copies nothing.
-        data = photo_in(b"".join(filter(None, chunks)), _header(scope, b"content-type"))
+        data = photo_in(b"".join(chunks), _header(scope, b"content-type"))
         chunks.clear()
         if pool is worker.fast_pool and (size > FRAME_BYTES or data[:2] != b"\xff\xd8"):
             pool = worker.large_pool

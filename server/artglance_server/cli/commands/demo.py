@@ -71,7 +71,7 @@ def _free_port() -> int:
 
 
 def _show(url: str, photo: Path, admin_key: str, kiosk_key: str) -> None:
-    """Once the service answers, send it a photo as a kiosk would, and say where the pages are."""
+    """Once the server answers, send it a photo as a kiosk would, and say where the pages are."""
     import httpx
 
     headers = {"Authorization": f"Bearer {kiosk_key}"}

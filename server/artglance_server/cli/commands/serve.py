@@ -24,7 +24,7 @@ def serve(
     ] = None,
     method: MethodName = None,
 ) -> None:
-    """Run the service: the API, the kiosk page and the admin page."""
+    """Run the server: the API, the kiosk page and the admin page."""
     options = {"data": data, "host": host, "port": port, "workers": workers}
     launch(options | {"public": public or None, "public_fields": public_field or None}, method)
 

@@ -1,4 +1,4 @@
-// Service worker: when the server is away, the kiosk's own files come from the copy it kept.
+// Service worker: when the server is unreachable, the kiosk's own files come from the copy it kept.
 
 addEventListener("install", () => skipWaiting());
 
