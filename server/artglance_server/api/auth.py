@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from artglance_server import limits
 from artglance_server.runtime.authenticator import Access
@@ -18,20 +18,11 @@ class Rule:
     body_bytes: int
 
 
-_BODY_BYTES = {
-    "json": limits.JSON_BYTES,
-    "photo": limits.PHOTO_BYTES,
-    "references": limits.REFERENCE_BYTES,
-}
-
-
-def allow(
-    access: Access, body: Literal["json", "photo", "references"] = "json"
-) -> Callable[[Endpoint], Endpoint]:
-    """State who may call an endpoint, and the kind of body whose size limit applies."""
+def allow(access: Access, body_bytes: int = limits.JSON_BYTES) -> Callable[[Endpoint], Endpoint]:
+    """State who may call an endpoint, and the largest body that it takes."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        endpoint.rule = Rule(access, _BODY_BYTES[body])  # type: ignore[attr-defined]
+        endpoint.rule = Rule(access, body_bytes)  # type: ignore[attr-defined]
         return endpoint
 
     return mark

@@ -7,7 +7,7 @@ from typing import Any
 
 from artglance.painting import Painting
 from artglance_server.catalogue.pictures import Size
-from artglance_server.store import Record, ReferenceRecord
+from artglance_server.store import Record
 
 _DAY = 86400
 
@@ -45,19 +45,13 @@ class PaintingSerializer:
         return card
 
     def admin(self, record: Record) -> dict[str, Any]:
-        return describe_record(record) | {
-            "picture_url": self._admin_url(record.cover_reference, "card"),
-            "thumbnail_url": self._admin_url(record.cover_reference, "thumbnail"),
-            "references": [self.reference(each, record) for each in record.references],
-        }
-
-    def reference(self, reference: ReferenceRecord, owner: Record) -> dict[str, Any]:
-        return {
-            **vars(reference),
-            "on_card": reference.key == owner.cover_reference,
-            "image_url": self._admin_url(reference.key, "master"),
-            "thumbnail_url": self._admin_url(reference.key, "thumbnail"),
-        }
+        painting = describe_record(record)
+        painting["picture_url"] = self._admin_url(record.cover_reference, "card")
+        painting["thumbnail_url"] = self._admin_url(record.cover_reference, "thumbnail")
+        for reference in painting["references"]:
+            reference["image_url"] = self._admin_url(reference["key"], "master")
+            reference["thumbnail_url"] = self._admin_url(reference["key"], "thumbnail")
+        return painting
 
     def _public_url(self, key: str, size: Size) -> str:
         """Works for as long as the picture is on the card of a painting on view."""

@@ -1,7 +1,7 @@
 """A curator's changes, as the API and the commands both make them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,19 +22,11 @@ from artglance_server.store.records import BLANK, PreparedReference
 Corners = Sequence[tuple[float, float]]
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A reference that is ready to be stored, and the other paintings that it resembles."""
-
-    prepared: PreparedReference
-    lookalikes: Sequence[str]
-
-
-def _draft(
+def _prepare(
     store: Store, collection: Collection, painting_id: str, pixels: Image, **about: Any
-) -> Draft:
+) -> PreparedReference:
     prepared = prepare_pixels(pixels, store.head().method, **about)
-    return Draft(prepared, find_lookalikes(collection, pixels, painting_id))
+    return replace(prepared, lookalikes=find_lookalikes(collection, pixels, painting_id))
 
 
 def _decode(source: bytes | Path, origin: str, outline: Corners | None = None) -> Image:
@@ -59,21 +51,12 @@ def add_painting(
     """`images` are (file name, source) pairs. They are read one at a time."""
     painting_id = check_id(painting_id)
     check_fields(values)  # before the slow part
-    drafts = [
-        _draft(
-            store,
-            collection,
-            painting_id,
-            _decode(source, name),
-            origin=name,
-            fingerprint=fingerprint_of(source),
-        )
-        for name, source in images
-    ]
+    prepared = []
+    for name, source in images:
+        about = {"origin": name, "fingerprint": fingerprint_of(source)}
+        prepared.append(_prepare(store, collection, painting_id, _decode(source, name), **about))
     with store.write() as writer:
-        keys = writer.add(painting_id, values, [draft.prepared for draft in drafts])
-        for key, draft in zip(keys, drafts, strict=True):
-            _warn(writer, key, draft)
+        writer.add(painting_id, values, prepared)
         return writer.require(painting_id)
 
 
@@ -86,13 +69,13 @@ def add_references(
 ) -> Record:
     """With `outline`, what lies inside it in each image is straightened and kept."""
     painting_id = store.get(painting_id).id
-    drafts = [
-        _draft(store, collection, painting_id, _decode(source, name, outline), origin=name)
+    prepared = [
+        _prepare(store, collection, painting_id, _decode(source, name, outline), origin=name)
         for name, source in images
     ]
     with store.write() as writer:
-        for draft in drafts:
-            _warn(writer, writer.add_reference(painting_id, draft.prepared), draft)
+        for reference in prepared:
+            writer.add_reference(painting_id, reference)
         return writer.require(painting_id)
 
 
@@ -100,17 +83,12 @@ def crop_reference(store: Store, collection: Collection, key: str, outline: Corn
     """The crop keeps its source's fingerprint, so the next import leaves it be."""
     old = store.reference(key)
     pixels = _decode(store.master(key), "", outline)
-    draft = _draft(
+    prepared = _prepare(
         store, collection, old.painting_id, pixels, origin=old.origin, fingerprint=old.fingerprint
     )
     with store.write() as writer:
-        _warn(writer, writer.replace_reference(key, draft.prepared), draft)
+        writer.replace_reference(key, prepared)
         return writer.require(old.painting_id)
-
-
-def _warn(writer: Writer, key: str, draft: Draft) -> None:
-    if draft.lookalikes:
-        writer.set_lookalikes(key, draft.lookalikes)
 
 
 def edit_paintings(writer: Writer, ids: Sequence[str], patch: Mapping[str, Any]) -> int:

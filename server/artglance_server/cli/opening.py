@@ -1,6 +1,5 @@
 """Opening the catalogue for a command."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,15 +16,12 @@ def open_store(data: Path, method: str | None = None, *, create: bool = False) -
     from artglance_server.settings import load_settings
 
     single_threaded()
-    with ExitStack() as stack:
-        bar = None
+    with progress() as bar:
+        task = bar.add_task("Indexing", visible=False)
 
         def report(done: int, total: int) -> None:
-            nonlocal bar
-            if bar is None:
+            if not done:
                 console.print(f"Indexing {total} stored images.")
-                bar = stack.enter_context(progress())
-                bar.add_task("Indexing")
-            bar.update(bar.task_ids[0], completed=done, total=total)
+            bar.update(task, completed=done, total=total, visible=True)
 
         return open_catalogue(load_settings(data=data), method, report, create=create)

@@ -1,5 +1,6 @@
 """What commands print."""
 
+import json
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
@@ -25,8 +26,6 @@ def fail(message: str) -> NoReturn:
 
 
 def print_json(value: Any) -> None:
-    import json
-
     print(json.dumps(value, default=str), flush=True)
 
 

@@ -83,9 +83,7 @@ class Worker:
                 if self._change.keys_token != self._keys_token:
                     await asyncio.to_thread(self._refresh)
             else:
-                asked = asyncio.get_running_loop().run_in_executor(
-                    self._token_thread, self._refresh
-                )
+                asked = asyncio.wrap_future(self._token_thread.submit(self._refresh))
                 await asyncio.wait_for(asked, TOKEN_TIMEOUT_SECONDS)
         except (UnavailableError, TimeoutError) as error:
             self._set_stale(error)

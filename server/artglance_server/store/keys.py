@@ -59,9 +59,8 @@ class Keys:
     def revoke(self, key_id: str) -> None:
         with self._database.writing() as connection:
             connection.execute(update(state), {"keys_token": new_token()})
-            if not connection.execute(
-                delete(keys).where(keys.c.id == lookup_form(key_id))
-            ).rowcount:
+            named = keys.c.id == lookup_form(key_id)
+            if not connection.execute(delete(keys).where(named)).rowcount:
                 raise NotFoundError(f"There is no key with the id {key_id[:40]!r}. List the keys.")
 
     def _insert(self, connection: Connection, name: str, role: Role) -> tuple[Key, str]:

@@ -30,6 +30,8 @@ class PreparedReference:
     """Identifies the source, so that an import can tell whether it has changed."""
     origin: str
     """Its file name or URL, for curators."""
+    lookalikes: Sequence[str] = ()
+    """Other paintings that it is already known to resemble."""
 
 
 def feature_kind(method: Method) -> str:
@@ -45,7 +47,6 @@ class Head:
     token: str
     method: str
     vocabulary: str | None
-    keys_token: str
     words_version: int
     public_fields: tuple[str, ...]
     kind: str
@@ -69,7 +70,6 @@ def read_head(connection: Connection, *, lock: bool = False) -> Head:
         token=row.token,
         method=row.method,
         vocabulary=row.vocabulary if row.vocabulary_features == kind else None,
-        keys_token=row.keys_token,
         words_version=row.words_version,
         public_fields=tuple(row.public_fields),
         kind=kind,

@@ -212,10 +212,6 @@ class Store:
             values = {"rating": rating, "reasons": list(reasons)}
             connection.execute(update(references).where(references.c.key == key), values)
 
-    def set_lookalikes(self, key: str, painting_ids: Sequence[str]) -> None:
-        with self.write() as writer:
-            writer.set_lookalikes(key, painting_ids)
-
     def set_words(self, key: str, words: str) -> None:
         with self.write() as writer:
             version = {"words_version": writer.head.words_version + 1}

@@ -251,3 +251,5 @@ class Writer:
         for table in (references, schema.pictures, features):
             row = {name: value for name, value in values.items() if name in table.c}
             self.connection.execute(insert(table), row)
+        if prepared.lookalikes:
+            self.set_lookalikes(key, prepared.lookalikes)

@@ -115,7 +115,8 @@ def test_filters(store):
     add(store, "ab1", title="bridge", room="2", hidden=True)
     add(store, "c", title="Avenue", room="2", show_until="2001-01-01")
     store.set_rating(key, 2, [])
-    store.set_lookalikes(key, ["c", "a_1", "gone"])
+    with store.write() as writer:
+        writer.set_lookalikes(key, ["c", "a_1", "gone"])
     today = datetime.date.today()
 
     def ids(**chosen):

@@ -65,7 +65,7 @@ def list_paintings(
     response_model=AdminPainting,
     openapi_extra={"requestBody": form_schema(_FORM, ["image"])},
 )
-@allow(Access.ADMIN, body="references")
+@allow(Access.ADMIN, limits.REFERENCE_BYTES)
 async def add_painting(request: Request, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """Add a painting with one or more images. 409 if its id is taken.
 

@@ -34,9 +34,9 @@ async def get_picture(
             "That picture's signature is wrong. Use a URL from a reply, unchanged."
         )
     await worker.refresh()
-    if by and (time.time() > until or not worker.authenticator.knows(by)):
-        raise ForbiddenError("That picture's URL has expired. Ask for the painting again.")
     if by:
+        if time.time() > until or not worker.authenticator.knows(by):
+            raise ForbiddenError("That picture's URL has expired. Ask for the painting again.")
         jpeg = await run_in_threadpool(worker.pictures.jpeg, key, size)
     else:
         jpeg = await run_in_threadpool(

@@ -62,7 +62,7 @@ _DESCRIPTION = {
 
 
 @router.post("/recognize", response_model=schemas.Recognition, openapi_extra=_DESCRIPTION)
-@allow(Access.VISITOR, body="photo")
+@allow(Access.VISITOR, limits.PHOTO_BYTES)
 async def recognize(request: Request) -> Response:
     """Name the painting in a photo, sent as the multipart field `image` or as the whole body.
 
@@ -74,7 +74,7 @@ async def recognize(request: Request) -> Response:
 
 
 @router.post("/explain", response_model=schemas.Explanation, openapi_extra=_DESCRIPTION)
-@allow(Access.ADMIN, body="photo")
+@allow(Access.ADMIN, limits.PHOTO_BYTES)
 async def explain(request: Request) -> Response:
     """As /recognize, with a picture of why the photo matched or did not. Never counted."""
     response, _ = await _answer(request, draw=True)

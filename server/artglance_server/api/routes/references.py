@@ -5,12 +5,14 @@ from typing import Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from artglance_server import limits
 from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import SerializerDep, WorkerDep
 from artglance_server.api.schemas import AdminPainting, Outline, Reference
 from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits
 from artglance_server.errors import InvalidError
+from artglance_server.store.records import no_reference
 
 router = APIRouter(tags=["references"])
 
@@ -28,7 +30,7 @@ _FORM = {
     response_model=AdminPainting,
     openapi_extra={"requestBody": form_schema(_FORM, ["painting_id", "image"])},
 )
-@allow(Access.ADMIN, body="references")
+@allow(Access.ADMIN, limits.REFERENCE_BYTES)
 async def add_reference(request: Request, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """Give a painting another image.
 
@@ -55,7 +57,10 @@ async def add_reference(request: Request, worker: WorkerDep, serializer: Seriali
 def get_reference(key: str, worker: WorkerDep, serializer: SerializerDep) -> Any:
     """One reference, with its rating and the URLs of its pictures."""
     reference = worker.store.reference(key)
-    return serializer.reference(reference, worker.store.get(reference.painting_id))
+    for each in serializer.admin(worker.store.get(reference.painting_id))["references"]:
+        if each["key"] == reference.key:
+            return each
+    raise no_reference(key)
 
 
 class Crop(BaseModel):
