@@ -21,7 +21,8 @@ PYTHON = {
     "artglance:ArtglanceError": "code",
     "artglance:Collection": "add remove",
     "artglance:Match": "painting confidence outline",
-    "artglance:Options": "",
+    "artglance:Options": "min_score= patience= near_detail= ample_detail= look_alike_ratio= "
+    "same_region=",
     "artglance:Painting": "id= title= artist= date= medium= room= description= link= credit= "
     "rights= show_from= show_until= extra= translations=",
     "artglance:Recognizer": "collection= options=",
