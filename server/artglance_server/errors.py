@@ -1,6 +1,6 @@
 """The server's errors. Each has a stable code and the HTTP status that reports it."""
 
-from artglance.errors import ArtglanceError, ImageTooLargeError
+from artglance.errors import ArtglanceError
 
 
 class ServerError(ArtglanceError):
@@ -71,10 +71,3 @@ class DiskFullError(ServerError):
             or "The disk is full or cannot be written, so nothing was saved. "
             "Free some space and try again."
         )
-
-
-def status_of(error: ArtglanceError) -> int:
-    if isinstance(error, ServerError):
-        return error.status
-    # The matching package only ever objects to what it was given.
-    return 413 if isinstance(error, ImageTooLargeError) else 422

@@ -8,8 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
-from artglance.errors import ArtglanceError
-from artglance_server.errors import InvalidError, TooLargeError, UploadStalledError, status_of
+from artglance.errors import ArtglanceError, ImageTooLargeError
+from artglance_server.errors import InvalidError, ServerError, TooLargeError, UploadStalledError
 from artglance_server.fields import describe
 
 log = logging.getLogger(__name__)
@@ -29,14 +29,14 @@ def reply_for(error: Exception) -> JSONResponse:
         log.error("A request failed.", exc_info=error)
         message = "The server failed. Its log has the details; please report them."
         return _reply(500, "internal", message)
-    status, headers = status_of(error), {}
-    if seconds := getattr(error, "retry_after", None):
-        headers["Retry-After"] = str(seconds)
-    if status == 401:
+    if not isinstance(error, ServerError):  # the matching package objects only to its input
+        return _reply(413 if isinstance(error, ImageTooLargeError) else 422, error.code, str(error))
+    headers = {"Retry-After": str(error.retry_after)} if error.retry_after else {}
+    if error.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, TooLargeError | UploadStalledError):
         headers["Connection"] = "close"  # or the rest of the body would have to be read
-    return _reply(status, error.code, str(error), headers)
+    return _reply(error.status, error.code, str(error), headers)
 
 
 async def handle_error(request: Request, error: Exception) -> JSONResponse:

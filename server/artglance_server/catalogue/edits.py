@@ -14,7 +14,7 @@ from artglance.imaging.decode import decode_image
 from artglance.imaging.photo import Photo
 from artglance_server import limits
 from artglance_server.catalogue.ingest import fingerprint_of, prepare_pixels, straighten
-from artglance_server.catalogue.lookalikes import find_lookalikes
+from artglance_server.catalogue.lookalikes import lookalike_references
 from artglance_server.fields import check_fields, check_id
 from artglance_server.store import Record, Store, Writer
 from artglance_server.store.records import BLANK, PreparedReference
@@ -26,7 +26,8 @@ def _prepare(
     store: Store, collection: Collection, painting_id: str, pixels: Image, **about: Any
 ) -> PreparedReference:
     prepared = prepare_pixels(pixels, store.head().method, **about)
-    return replace(prepared, lookalikes=find_lookalikes(collection, pixels, painting_id))
+    resembled = lookalike_references(collection, pixels, painting_id)
+    return replace(prepared, lookalikes=list(resembled.values()))
 
 
 def _decode(source: bytes | Path, origin: str, outline: Corners | None = None) -> Image:

@@ -22,17 +22,11 @@ MASTER_QUALITY = 90  # features extracted again from the master match as well as
 
 
 def prepare_reference(
-    source: bytes | Path,
-    method_name: str,
-    *,
-    origin: str = "",
-    fingerprint: str | None = None,
-    max_pixels: int = limits.REFERENCE_PIXELS,
+    source: bytes | Path, method_name: str, *, origin: str = "", fingerprint: str | None = None
 ) -> PreparedReference:
-    pixels = decode_image(source, max_side=limits.MASTER_SIDE, max_pixels=max_pixels)
-    return prepare_pixels(
-        pixels, method_name, origin=origin, fingerprint=fingerprint or fingerprint_of(source)
-    )
+    pixels = decode_image(source, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
+    fingerprint = fingerprint or fingerprint_of(source)
+    return prepare_pixels(pixels, method_name, origin=origin, fingerprint=fingerprint)
 
 
 def prepare_pixels(

@@ -18,7 +18,3 @@ def lookalike_references(collection: Collection, picture: Image, own_id: str) ->
     # Blank works tie with any large plain area, but only as guesses.
     sure = [each for each in (*result.matches, *tied) if each and each.confidence >= MIN_CONFIDENCE]
     return {match.reference: match.painting.id for match in sure}
-
-
-def find_lookalikes(collection: Collection, picture: Image, own_id: str) -> list[str]:
-    return sorted(set(lookalike_references(collection, picture, own_id).values()))
