@@ -1,7 +1,5 @@
 """Recognize paintings in photos."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -24,20 +22,11 @@ __all__ = [
     "Suggestion",
 ]
 
-_HOMES = {
-    "ArtglanceError": "errors",
-    "Collection": "collection",
-    "Match": "results",
-    "Options": "options",
-    "Painting": "painting",
-    "Recognizer": "recognizer",
-    "Result": "results",
-    "Suggestion": "results",
-}
+_HOMES = {"ArtglanceError": "errors", **dict.fromkeys(["Match", "Result", "Suggestion"], "results")}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that a command which matches nothing does not wait for OpenCV."""
     if name not in __all__:
         raise AttributeError(f"module 'artglance' has no attribute {name!r}")
-    return getattr(import_module(f"artglance.{_HOMES[name]}"), name)
+    return getattr(import_module(f"artglance.{_HOMES.get(name, name.lower())}"), name)

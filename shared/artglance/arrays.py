@@ -1,7 +1,5 @@
 """Names for the kinds of array that the stages pass to one another."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -50,7 +50,7 @@ class Collection:
         self.feature_version = self.method.version
         """That of its oldest features, which is lower if an earlier release stored them."""
         self.revision = 0
-        self.vocabulary = Vocabulary.blank(self.method.code_bytes)
+        self.vocabulary = Vocabulary.blank()
         self.paintings: Mapping[str, Painting] = {}
         self.rooms: Counter[str] = Counter()
         """How many paintings hang in each room."""
@@ -173,7 +173,7 @@ class Collection:
 
     def train_vocabulary(self) -> Vocabulary:
         if not (count := self._code_count()):
-            return Vocabulary.blank(self.method.code_bytes)
+            return Vocabulary.blank()
         keys = self._keys_of(sorted(self._keys))[:: 1 + count // _TRAINING_CODES]
         sample = np.concatenate([self.reference(key).codes for key in keys])
         return self.method.train(sample, self.method.vocabulary_size(count))

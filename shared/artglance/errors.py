@@ -1,7 +1,5 @@
 """Every error that Artglance raises on purpose. A message names the cause and the cure."""
 
-from __future__ import annotations
-
 
 class ArtglanceError(Exception):
     """The root of the tree. `code` is stable, for programs; the message is for people."""

@@ -1,7 +1,5 @@
 """Draw why a photo matched, or nearly did."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

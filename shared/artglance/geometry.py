@@ -4,8 +4,6 @@ Coordinates are continuous: an image spans (0, 0) to (width, height), so scaling
 OpenCV puts pixel centres on whole numbers instead, and `warp` makes up the difference.
 """
 
-from __future__ import annotations
-
 import math
 
 import cv2

@@ -5,8 +5,6 @@ the first axis's angle (7), in 128ths of a turn; its length (6), as 2 ** (n / 8 
 much the view that it was found in must be widened (5), as 2 ** ((n - 16) / 6).
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from artglance.arrays import Array

@@ -1,7 +1,5 @@
 """The ways of matching that a collection can be built with."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -29,7 +27,6 @@ class Method:
     A device has no masters, and goes on searching what earlier versions stored. So a change that
     leaves their codes meaningless must be a new method, with a name of its own.
     """
-    code_bytes: int
     extract: Callable[[Image], Reference]
     vocabulary_size: Callable[[int], int]
     """How many words suit a number of codes."""
@@ -46,7 +43,6 @@ METHODS = {
     DEFAULT_METHOD: Method(
         name=DEFAULT_METHOD,
         version=1,
-        code_bytes=descriptor.CODE_BYTES,
         extract=extract_reference,
         vocabulary_size=vocabulary.size_for,
         train=vocabulary.train_tree,
@@ -55,7 +51,6 @@ METHODS = {
     "orb": Method(
         name="orb",
         version=1,
-        code_bytes=orb.CODE_BYTES,
         extract=orb.extract_reference,
         vocabulary_size=orb.vocabulary_size,
         train=vocabulary.train_bag_of_words,

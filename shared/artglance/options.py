@@ -3,8 +3,6 @@
 What shapes the stored features is not here: it stays beside its code, under the method's version.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """The 2014 Glass method (Dalens et al.): a bag of ORB words, then RANSAC on the best five."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import cv2
@@ -9,6 +7,7 @@ import numpy as np
 
 from artglance import geometry, keypoint_packing
 from artglance.arrays import Array, Image
+from artglance.features.descriptor import CODE_BYTES
 from artglance.features.local import Features
 from artglance.imaging.photo import Photo
 from artglance.imaging.resize import resize, to_grey
@@ -31,7 +30,6 @@ _NEAR_INLIERS = 8  # for a suggestion
 _TOLERANCE = 0.01  # of the photo's long side, by which an inlier may be off
 _CORNER_CONTRAST = 7  # OpenCV's 20 finds next to nothing on dark canvases
 _EDGE = 19
-CODE_BYTES = 32
 _CODES_PER_WORD = 4
 
 

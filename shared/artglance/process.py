@@ -1,7 +1,5 @@
 """Settings for a program that does little but match. Importing the library applies none."""
 
-from __future__ import annotations
-
 import warnings
 
 import cv2

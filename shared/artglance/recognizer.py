@@ -1,7 +1,5 @@
 """Recognize paintings in a photo: features, retrieval, verification and the decision."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Iterable
 

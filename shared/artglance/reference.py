@@ -84,7 +84,7 @@ class Reference:
         """Channels that this release does not know are ignored."""
         arrays = container.unpack(data, "reference", FORMAT)[1]
         stored = [channel for channel in CHANNELS if channel.name in arrays]
-        layout = {"codes": "uint8 n b", "frames": "uint8 n 5", "bounds": "float32 4"}
+        layout = {"codes": "uint8 n 32", "frames": "uint8 n 5", "bounds": "float32 4"}
         layout |= {channel.name: channel.form for channel in stored}
         codes, keypoints, bounds, *values = container.expect(arrays, "reference", layout).values()
         pairs = zip(stored, values, strict=True)

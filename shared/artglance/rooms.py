@@ -1,7 +1,5 @@
 """The names of rooms."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 
 from artglance.errors import UnknownRoomError

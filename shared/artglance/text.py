@@ -1,7 +1,5 @@
 """Users' text, made safe to compare and to print."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

@@ -1,7 +1,5 @@
 """How long each stage of a recognition takes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter

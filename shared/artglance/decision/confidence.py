@@ -1,7 +1,5 @@
 """From what verification measured to the chance that a painting is really there."""
 
-from __future__ import annotations
-
 from artglance.index.searcher import Searcher
 from artglance.options import VerifyOptions
 from artglance.results import Match

@@ -1,7 +1,5 @@
 """Why a photo may have matched nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import cv2

@@ -1,7 +1,5 @@
 """From everything located in a photo to an answer: one name a region, the main painting first."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from artglance import geometry

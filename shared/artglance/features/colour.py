@@ -1,7 +1,5 @@
 """The colour of a work."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

@@ -4,8 +4,6 @@ A mirror-like surface, a few flat shapes or a far, blurred canvas keep only thei
 Once a frame's outline is straightened, that layout lies on the same grid as the reference's.
 """
 
-from __future__ import annotations
-
 from itertools import product
 
 import cv2

@@ -3,8 +3,6 @@
 Patches keep the keypoints on their last axis, so that every step is one long vector operation.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache

@@ -1,7 +1,5 @@
 """Turn a catalogue image into a Reference."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from artglance import geometry, keypoint_packing

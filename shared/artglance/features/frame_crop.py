@@ -1,7 +1,5 @@
 """Find the work within a catalogue image that also shows its mat, frame or wall."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

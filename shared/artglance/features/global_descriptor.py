@@ -5,8 +5,6 @@ its own. The faint agreement that is left only shows when it is added up over th
 takes knowing the work's outline.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

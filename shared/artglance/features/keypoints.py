@@ -5,8 +5,6 @@ in one atlas, so each step is one call however many octaves there are, and the i
 doubled as it is for SIFT.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 

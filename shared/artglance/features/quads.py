@@ -1,7 +1,5 @@
 """Find where paintings may hang, by their outlines alone: convex quadrilaterals, or quads."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

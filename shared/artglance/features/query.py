@@ -1,7 +1,5 @@
 """The query passes: ever closer looks at a photo. Each gives features in the photo's own pixels."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Replace a file so that a power cut leaves the old one or the new one, and readers live on."""
 
-from __future__ import annotations
-
 import os
 import secrets
 from collections.abc import Iterable
@@ -20,7 +18,7 @@ def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
 
 def replace_durably(staged: Path, path: Path) -> None:
     """Rename a file over another, once it is safely on the disk."""
-    _flush(staged, os.O_RDWR)
+    _flush(staged, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
     staged.replace(path)
     if os.name == "posix":
         _flush(path.parent, os.O_RDONLY)

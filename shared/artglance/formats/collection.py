@@ -1,7 +1,5 @@
 """A collection as plain data and plain arrays: the body of bundles and of the index cache."""
 
-from __future__ import annotations
-
 from artglance.arrays import Array
 from artglance.collection import Collection
 from artglance.errors import FormatError
@@ -37,8 +35,6 @@ def from_arrays(meta: Meta, arrays: Arrays, saved_index: Array | None = None) ->
                 f"{empty.method.version}. Upgrade Artglance here."
             )
         empty.vocabulary = vocabulary = Vocabulary.from_arrays(arrays)
-        if vocabulary.words.shape[1] != empty.method.code_bytes:
-            raise FormatError("The collection is damaged: its codes are not its method's.")
         keys = [key for _, own in entries.values() for key in own]
         segment = Segment.from_arrays(vocabulary, keys, arrays, saved_index) if keys else None
         return empty.restored(entries, segment)

@@ -6,8 +6,6 @@ The header holds `kind`, `version`, `meta` and, for each array, its `dtype`, `sh
 Offsets count from the first multiple of 64 after the header. Numbers are little-endian.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import math

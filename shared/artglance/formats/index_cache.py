@@ -1,7 +1,5 @@
 """A collection and its search index in one local file, which processes map and share."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 

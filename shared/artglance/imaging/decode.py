@@ -1,7 +1,5 @@
 """Turn image files into upright pixels."""
 
-from __future__ import annotations
-
 import io
 import struct
 from collections.abc import Iterator

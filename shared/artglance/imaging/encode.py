@@ -1,7 +1,5 @@
 """Turn pixels into JPEG files."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """A visitor's photo, decoded no finer than recognition turns out to need."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 from time import perf_counter

@@ -1,7 +1,5 @@
 """Resample pixels, and drop their colour."""
 
-from __future__ import annotations
-
 import cv2
 
 from artglance.arrays import Image

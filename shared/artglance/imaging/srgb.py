@@ -1,7 +1,5 @@
 """From whatever pixels a file holds to eight-bit sRGB."""
 
-from __future__ import annotations
-
 import io
 from functools import lru_cache
 from typing import Any

@@ -4,8 +4,6 @@ Codes are (n, bytes) uint8. Searches return (distances, rows), both (queries, k)
 where there are fewer than k, the row is -1 and the distance FAR.
 """
 
-from __future__ import annotations
-
 import mmap
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """Search the references that may be named: those on view, in the rooms that were asked for."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

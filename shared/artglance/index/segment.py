@@ -18,7 +18,7 @@ from artglance.reference import CHANNELS, Channel, Reference
 
 _COARSE_LIST = 128  # up to this many codes a coarse word, scanning them is as quick as choosing
 _LAYOUT = {
-    "codes": "uint8 n b",
+    "codes": "uint8 n 32",
     "frames": "uint8 n 5",
     "filed": "uint16|int32 n",
     "starts": "int64 edges",
@@ -149,7 +149,6 @@ class Segment:
         columns = {channel: _column(channel, arrays, len(keys)) for channel in stored}
         if not (
             len(set(keys)) == len(keys) == len(bounds) == len(starts) - 1
-            and codes.shape[1] == vocabulary.words.shape[1]
             and _divides(starts, len(codes))
             and all(c.starts is None or _divides(c.starts, len(c.values)) for c in columns.values())
             and 0 <= word_ids.min(initial=0) <= word_ids.max(initial=0) < len(vocabulary)

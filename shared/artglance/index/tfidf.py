@@ -1,7 +1,5 @@
 """Bags of binary words, compared by tf-idf (Sivic and Zisserman 2003; Dalens et al. 2014)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary

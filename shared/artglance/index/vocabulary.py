@@ -11,6 +11,7 @@ import numpy as np
 
 from artglance.arrays import Array, starts_of
 from artglance.errors import FormatError
+from artglance.features.descriptor import CODE_BYTES
 from artglance.formats import container
 from artglance.index import hamming
 
@@ -37,9 +38,9 @@ class Vocabulary:
     """(w, p) int32 coarse words that each word is filed under, the nearest first."""
 
     @classmethod
-    def blank(cls, code_bytes: int) -> Vocabulary:
+    def blank(cls) -> Vocabulary:
         """One word, so that a new collection is searched exhaustively."""
-        word = np.zeros((1, code_bytes), np.uint8)
+        word = np.zeros((1, CODE_BYTES), np.uint8)
         return cls(word, word, np.zeros((1, 1), np.int32))
 
     def __len__(self) -> int:
@@ -77,7 +78,7 @@ class Vocabulary:
 
     @classmethod
     def from_arrays(cls, arrays: container.Arrays) -> Vocabulary:
-        layout = {"tops": "uint8 t b", "words": "uint8 w b", "parents": "int32 w p"}
+        layout = {"tops": "uint8 t 32", "words": "uint8 w 32", "parents": "int32 w p"}
         coarse_words, words, parents = container.expect(arrays, "vocabulary", layout).values()
         if not (parents.size and 0 <= parents.min() <= parents.max() < len(coarse_words)):
             raise FormatError("The vocabulary is damaged: a word has no coarse word.")

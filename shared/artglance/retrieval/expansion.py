@@ -3,8 +3,6 @@
 The photo may be too poor to vote for them, and one must never be named in place of another.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from artglance.arrays import Array

@@ -5,8 +5,6 @@ reference to the photo. True votes imply the same map and false ones scatter, wh
 several paintings in one photo (Wang et al. 2013, ObjectSense).
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

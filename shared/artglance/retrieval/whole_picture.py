@@ -1,7 +1,5 @@
 """The fallback for works that get no votes: retrieval by one descriptor of the whole picture."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from artglance.arrays import Array

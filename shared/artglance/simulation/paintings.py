@@ -4,8 +4,6 @@ A subject is blocked in with flat shapes, then roughened and worked over with a 
 gives every picture detail of its own at each scale.
 """
 
-from __future__ import annotations
-
 import colorsys
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Align the photo with a reference's picture, and refine the alignment."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Which of several similar references the photo really shows."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Initial poses: where a candidate may lie, as (3, 3) maps from its picture to the photo."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import cv2

@@ -1,7 +1,5 @@
 """Monochromes. Nothing but shape and colour can agree, so they are suggested and never named."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -6,8 +6,6 @@ in their *weakest* direction, which is nothing for an edge and much for shared d
 windows count as zero, so that glare and people in front cost only what they hide.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Verify a flat work by its pixels: align it ever more finely, and stop once it is clear."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which candidates to verify in one photo, and when to stop."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

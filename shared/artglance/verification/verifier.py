@@ -1,7 +1,5 @@
 """What every kind of verifier takes and gives."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
