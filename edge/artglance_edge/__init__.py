@@ -1,7 +1,5 @@
 """Recognize paintings offline on smart glasses and other small devices."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Keep a bundle loaded and current, off the thread that recognizes."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Frames from a camera, a video file or a stream, with its time in seconds if it is recorded."""
 
-from __future__ import annotations
-
 import math
 import re
 import threading

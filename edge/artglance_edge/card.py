@@ -1,7 +1,5 @@
 """The Glass card: 640 by 360, light on black, since black is clear on a see-through display."""
 
-from __future__ import annotations
-
 import base64
 import html
 import io

@@ -1,7 +1,5 @@
 """Fetch a bundle or a delta over a network that stalls and drops, resuming where it broke."""
 
-from __future__ import annotations
-
 import logging
 import mmap
 import random

@@ -1,7 +1,5 @@
 """Choose a font that has a text's letters, and break the text to fit a box."""
 
-from __future__ import annotations
-
 import logging
 import unicodedata
 from bisect import bisect_right

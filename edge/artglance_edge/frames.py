@@ -1,7 +1,5 @@
 """A camera's frame, left in its own layout until recognition needs it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,7 +28,7 @@ class Frame:
     """The OpenCV conversion of `source`, if it needs one."""
 
     @classmethod
-    def of(cls, pixels: Image, *, bgr: bool = False) -> Frame:
+    def of(cls, pixels: Image, *, bgr: bool = False) -> "Frame":
         """Grey, RGB or RGBA pixels; with `bgr`, in OpenCV's order."""
         if not isinstance(pixels, np.ndarray):
             raise ImageError("A frame must be a NumPy array. For NV21 bytes, use Frame.nv21.")
@@ -42,7 +40,7 @@ class Frame:
         return cls(pixels, pixels, cv2.COLOR_BGR2RGB if bgr and pixels.ndim == 3 else None)
 
     @classmethod
-    def nv21(cls, data: bytes | bytearray | memoryview | Array, width: int, height: int) -> Frame:
+    def nv21(cls, data: bytes | bytearray | memoryview | Array, width: int, height: int) -> "Frame":
         """Android's preview format: rows of luma, then rows of V and U at half the size."""
         check_size(width, height, _MAX_PIXELS)
         flat = np.frombuffer(

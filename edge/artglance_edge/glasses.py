@@ -1,7 +1,5 @@
 """What a host app embeds: frames in, events and cards out."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -117,7 +115,7 @@ class Glasses:
     def close(self) -> None:
         self._watcher.close()
 
-    def __enter__(self) -> Glasses:
+    def __enter__(self) -> "Glasses":
         return self
 
     def __exit__(self, *_: object) -> None:

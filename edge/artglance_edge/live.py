@@ -1,7 +1,5 @@
 """Decide, frame by frame, which painting the visitor is looking at, doing as little as will do."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections import Counter

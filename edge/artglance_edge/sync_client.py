@@ -1,7 +1,5 @@
 """Bring a bundle up to date. Whenever it is interrupted, the file is the old one or the new one."""
 
-from __future__ import annotations
-
 import fcntl
 import logging
 import shutil
@@ -39,7 +37,7 @@ class Report:
     """Bytes of bundles and deltas."""
 
     @classmethod
-    def of(cls, outcome: Outcome, bundle: Bundle, received: int) -> Report:
+    def of(cls, outcome: Outcome, bundle: Bundle, received: int) -> "Report":
         collection = bundle.collection
         return cls(outcome, collection.revision, len(collection), bundle.rooms, received)
 

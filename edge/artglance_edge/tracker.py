@@ -5,8 +5,6 @@ shift, then by inverse compositional alignment for the homography. The
 patch never changes, so errors do not add up.
 """
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

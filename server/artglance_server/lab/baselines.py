@@ -1,7 +1,5 @@
 """The methods that `lab compare` runs, and how each is built on a set of references."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Protocol

@@ -1,7 +1,5 @@
 """Learn a category from the paintings that have one: HMAX features and a support vector machine."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """The classic ways of ranking references against a photo. They exist to be compared."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Evolve the descriptor's gradient weighting by genetic programming (Perez and Olague 2009)."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How well a descriptor matches two pictures under a known homography: the F-measure."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,7 +31,7 @@ class Pair:
     """The numbers of the first's and the second's keypoints that correspond."""
 
     @classmethod
-    def of(cls, first: Image, second: Image, homography: Array, count: int) -> Pair | None:
+    def of(cls, first: Image, second: Image, homography: Array, count: int) -> "Pair | None":
         """From two grey images and the map from one to the other. None if too little is shared."""
         (known, known_patches), (seen, seen_patches) = (
             local.find_patches(grey, count) for grey in (first, second)

@@ -4,8 +4,6 @@ Gabor energy, local maxima, learned filters that span several scales, then maxim
 docs/methods.md lists where this departs from the paper.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache

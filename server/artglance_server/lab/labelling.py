@@ -1,7 +1,5 @@
 """Read one field of the catalogue as categories, and write suggestions into it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from artglance.arrays import Image

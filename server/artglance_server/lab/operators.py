@@ -3,8 +3,6 @@
 Names are only ever looked up in the tables below, so a saved operator cannot run code.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -132,7 +130,7 @@ class Operator:
         path.write_text(json.dumps(saved, indent=2) + "\n")
 
     @classmethod
-    def load(cls, path: Path) -> Operator:
+    def load(cls, path: Path) -> "Operator":
         with path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES)
         try:

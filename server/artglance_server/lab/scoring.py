@@ -1,7 +1,5 @@
 """Put photos to a method, and score its answers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Read one line: straighten it into a strip, recognize it, and fit a box to each word's ink."""
 
-from __future__ import annotations
-
 import re
 
 import cv2

@@ -1,7 +1,5 @@
 """Lines of text as they were read, and the labels that they form."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -31,7 +29,7 @@ class Line:
     confidence: float
     outline: Outline
 
-    def scaled(self, factor: float) -> Line:
+    def scaled(self, factor: float) -> "Line":
         words = tuple(Word(text, outline * factor) for text, outline in self.words)
         return Line(self.text, words, self.confidence, self.outline * factor)
 

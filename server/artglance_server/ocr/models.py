@@ -5,8 +5,6 @@ museum's server must never go online for a model. RapidOCR's post-processing is 
 it costs 22 MB and half a second to import, and rounds the boxes of small print to whole pixels.
 """
 
-from __future__ import annotations
-
 from functools import cache
 from importlib.metadata import files
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Read the text in a picture: a coarse pass over all of it, then each likely label enlarged."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice

@@ -4,8 +4,6 @@ As in SnooperText (Minetto et al. 2010), marks are sought by morphology at sever
 That costs far less than running the text network on a frame enlarged as much as labels need.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import cv2
