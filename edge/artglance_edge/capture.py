@@ -5,7 +5,10 @@ import re
 import threading
 import time
 from collections.abc import Generator
+from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import cv2
@@ -32,61 +35,51 @@ def read_frames(source: str, *, paced: bool = False) -> Frames:
         for setting, value in _CAMERA_SIZE.items():
             capture.set(setting, value)
     recorded = is_file or (not camera and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0)
-    count = 0
-    if capture.isOpened():
-        count = yield from _every(capture, paced) if recorded else _newest(capture)
-    if not count:
+    with closing(_every(capture, paced) if recorded else _newest(capture)) as frames:
+        if first := next(frames, None):
+            yield first
+            yield from frames
+    if not first:
         cure = "that it is a whole video" if is_file else "that it is on, and not in use"
         raise SourceError(f"No frame can be read from {name}. Check {cure}.")
     if camera:
         raise SourceError(f"Camera {name} has stopped. Check its cable.")
 
 
-def _every(capture: Any, paced: bool) -> Generator[tuple[Frame, float | None], None, int]:
+def _every(capture: Any, paced: bool) -> Frames:
     rate, start = capture.get(cv2.CAP_PROP_FPS), time.monotonic()
     rate = rate if math.isfinite(rate) and 0 < rate <= 1000 else _USUAL_RATE
-    count = 0
     try:
-        while (pixels := capture.read()[1]) is not None:
+        for number in count():
+            if (pixels := capture.read()[1]) is None:
+                return
             if paced:
-                time.sleep(max(0, start + count / rate - time.monotonic()))
-            yield Frame.of(pixels, bgr=True), count / rate
-            count += 1
+                time.sleep(max(0, start + number / rate - time.monotonic()))
+            yield Frame.of(pixels, bgr=True), number / rate
     finally:
         capture.release()
-    return count
 
 
-def _newest(capture: Any) -> Generator[tuple[Frame, float | None], None, int]:
+def _newest(capture: Any) -> Frames:
     """A thread drains the source, since its buffers would otherwise hand out the past."""
-    arrived, stopping = threading.Condition(), threading.Event()
-    newest: list[Image] = []
+    stopping = threading.Event()
+    newest: SimpleQueue[Image | None] = SimpleQueue()
 
     def drain() -> None:
         try:
             while not stopping.is_set() and (pixels := capture.read()[1]) is not None:
-                with arrived:
-                    newest[:] = [pixels]
-                    arrived.notify()
+                with suppress(Empty):
+                    newest.get_nowait()
+                newest.put(pixels)
         finally:
             capture.release()
-            with arrived:
-                stopping.set()
-                arrived.notify()
+            newest.put(None)
 
     thread = threading.Thread(target=drain, daemon=True)
     thread.start()
-    count = 0
     try:
-        while True:
-            with arrived:
-                arrived.wait_for(lambda: newest or stopping.is_set())
-                if not newest:
-                    break
-                pixels = newest.pop()
+        while (pixels := newest.get()) is not None:
             yield Frame.of(pixels, bgr=True), None
-            count += 1
     finally:
         stopping.set()
         thread.join(1)  # leaving the interpreter in the middle of a read can crash it
-    return count

@@ -93,9 +93,6 @@ class Downloader:
         own = re.compile(re.escape(self._prefix) + r"\w+\.download")
         return [file for file in self._folder.iterdir() if own.fullmatch(file.name)]
 
-    def _path(self, tag: str) -> Path:
-        return self._folder / f"{self._prefix}{tag}.download"
-
     def _held(self) -> tuple[str, int]:
         """The tag and size of a download that can be resumed."""
         for file in self._files():
@@ -116,7 +113,7 @@ class Downloader:
                 tag, start = found[0] if found else _UNTAGGED, 0
             elif not (start and r.status_code == httpx.codes.PARTIAL_CONTENT):
                 raise _refusal(r)
-            path = self._path(tag)
+            path = self._folder / f"{self._prefix}{tag}.download"
             with path.open("ab") as file:
                 file.truncate(start)
                 for piece in r.iter_bytes():

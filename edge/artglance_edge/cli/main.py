@@ -1,5 +1,6 @@
 """The `artglance-edge` command. Each command imports what it needs, so that it starts quickly."""
 
+import json
 import logging
 import os
 import signal
@@ -8,17 +9,18 @@ import threading
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from artglance.errors import ArtglanceError, ImageError
 from artglance.painting import Painting
+from artglance.text import printable
 from artglance_edge.cli import arguments
-from artglance_edge.cli.output import PlainFormatter, print_json, print_reply, print_report
 from artglance_edge.errors import SyncError
 
 if TYPE_CHECKING:
     from artglance_edge.card import CardFile
     from artglance_edge.glasses import Glasses
+    from artglance_edge.sync_client import Report
 
 log = logging.getLogger("artglance_edge")
 
@@ -37,12 +39,12 @@ def sync(options: Namespace) -> None:
             name=options.name,
             retry=RetryPolicy(options.timeout, options.retries),
         )
-        print_report(report, options.json)
+        _print_report(report, options.json)
 
     if "://" not in options.url and Path(options.url).is_file():
         if options.room or options.every:
             raise SyncError("--room and --every need a server, not a file.")
-        print_report(sync_client.install(Path(options.url), options.bundle), options.json)
+        _print_report(sync_client.install(Path(options.url), options.bundle), options.json)
     elif options.every:
         sync_client.check_address(options.url, options.key)
         repeat(once, options.every, threading.Event())
@@ -68,7 +70,7 @@ def recognize(options: Namespace) -> None:
             log.error("%s: %s", photo, error)
             if options.json:
                 cause = {"code": error.code, "message": str(error)}
-                print_json({"photo": str(photo), "error": cause})
+                _print_json({"photo": str(photo), "error": cause})
             continue
         if card and result.matches:
             painting = result.matches[0].painting
@@ -77,7 +79,7 @@ def recognize(options: Namespace) -> None:
         elif card:
             card.show()
         reply = result.to_dict(lambda painting: painting.describe(languages))
-        print_reply(str(photo), {"photo": str(photo), **reply}, options.json)
+        _print_reply(str(photo), {"photo": str(photo), **reply}, options.json)
     os._exit(failed)  # all is flushed, and taking the index apart would add a tenth to the run
 
 
@@ -108,7 +110,7 @@ def watch(options: Namespace) -> None:
             if event := glasses.see(frame, at):
                 if card:
                     card.show(event.painting or unanswered, event.thumbnail, event.language)
-                print_reply(f"frame {event.frame}", event.to_dict(), options.json)
+                _print_reply(f"frame {event.frame}", event.to_dict(), options.json)
 
 
 def _listen_for_taps(glasses: "Glasses", *, keyboard: bool) -> None:
@@ -129,6 +131,50 @@ def _card_file(options: Namespace) -> "CardFile | None":
     return CardFile(options.card, options.font)
 
 
+def _print_reply(label: str, fields: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        _print_json(fields)
+    else:
+        _say(f"{label}: {_summary(fields)}")
+
+
+def _summary(fields: dict[str, Any]) -> str:
+    def name(painting: dict[str, Any]) -> str:
+        return ", ".join(filter(None, (painting["id"], painting["title"], painting["artist"])))
+
+    if fields["matches"]:
+        return "; ".join(name(match["painting"]) for match in fields["matches"])
+    hint = f" ({fields['hint'].replace('_', ' ')})" if fields["hint"] else ""
+    suggested = "; ".join(name(each["painting"]) for each in fields["suggestions"])
+    return f"no match{hint}" + (f". Perhaps {suggested}" if suggested else "")
+
+
+def _print_report(report: "Report", as_json: bool) -> None:
+    if as_json:
+        _print_json(vars(report))
+        return
+    did = {"unchanged": "Up to date", "updated": "Updated", "replaced": "Fetched"}[report.outcome]
+    where = f"room {', '.join(report.rooms)}" if report.rooms else "all rooms"
+    _say(
+        f"{did}: {report.paintings:,} painting{'s' * (report.paintings != 1)}, "
+        f"{where}, revision {report.revision} "
+        f"({report.received:,} bytes received)."
+    )
+
+
+def _print_json(fields: dict[str, Any]) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def _say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+class _PlainFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return printable(record.message)
+
+
 def main() -> None:
     # One thread is quickest on images this small, and easiest on a battery.
     for setting in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
@@ -137,7 +183,7 @@ def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     handler = logging.StreamHandler()
-    handler.setFormatter(PlainFormatter())
+    handler.setFormatter(_PlainFormatter())
     log.addHandler(handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     options = arguments.parse()
