@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol, TypeVar
 
 from artglance.arrays import Image
 from artglance.imaging.decode import decode_image
+from artglance_server.errors import InvalidError
+from artglance_server.store import Store
 
 T = TypeVar("T")
 
@@ -21,6 +24,14 @@ class Picture:
 
     def pixels(self, max_side: int = _PICTURE_SIDE) -> Image:
         return decode_image(self.read(), max_side)
+
+
+def pictures_of(store: Store) -> list[Picture]:
+    shown = (record for record in store.records() if not record.fields.hidden)
+    pictures = [Picture(r.id, partial(store.master, it.key)) for r in shown for it in r.references]
+    if not pictures:
+        raise InvalidError("The catalogue shows no paintings. Add some with `artglance import`.")
+    return pictures
 
 
 class Track(Protocol):

@@ -22,7 +22,7 @@ from artglance.reference import Reference
 from artglance.timing import Stopwatch
 from artglance_server.errors import InvalidError
 from artglance_server.lab import Picture, Track, classic, untracked
-from artglance_server.lab.classic import Describe, Ranking
+from artglance_server.lab.classic import Describe, Ranking, RootSiftWords
 from artglance_server.lab.operators import Operator, weighted_by
 
 _FILINGS = {"flat": 0, "k1": 1, "k2": 2}
@@ -89,7 +89,7 @@ class Lineup:
             for filing, parents in _FILINGS.items():
                 build = partial(self._bag, 1000 * thousands, parents)
                 self.builders[f"bag-{thousands}k-{filing}"] = build
-        self.builders["rootsift-words"] = self._root_sift
+        self.builders["rootsift-words"] = lambda: RootSiftWords(self._described(classic.root_sift))
         for name in ("orb", DEFAULT_METHOD):
             self.builders[name] = partial(self._served, name, descriptor.root_magnitude)
         if evolved:
@@ -107,7 +107,7 @@ class Lineup:
             yield reference.pixels()
 
     def _described(self, describe: Describe) -> list[Features]:
-        found = classic.describe_references(describe, self._pictures())
+        found = [orb.as_features(*describe(orb.reference_grey(each))) for each in self._pictures()]
         if not any(map(len, found)):
             raise InvalidError("No reference has any detail to match. Add real pictures first.")
         return found
@@ -117,9 +117,6 @@ class Lineup:
 
     def _direct(self, describe: Describe) -> Ranker:
         return classic.Direct(describe, self._described(describe))
-
-    def _root_sift(self) -> Ranker:
-        return classic.RootSiftWords(self._described(classic.root_sift))
 
     @cached_property
     def _orb_features(self) -> list[Features]:

@@ -1,8 +1,7 @@
 """The classic ways of ranking references against a photo. They exist to be compared."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -26,8 +25,7 @@ _FLOAT_SAMPLES_PER_WORD = 16
 _FLOAT_ROUNDS = 4
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     numbers: list[int]
     """References, the likeliest first."""
     named: bool
@@ -65,10 +63,6 @@ def strongest(detector: Any, describer: Any) -> Describe:
         return describer.compute(grey, keypoints[:FEATURES]) if keypoints else ((), None)
 
     return describe
-
-
-def describe_references(describe: Describe, pictures: Iterable[Image]) -> list[Features]:
-    return [orb.as_features(*describe(orb.reference_grey(picture))) for picture in pictures]
 
 
 def _describe_photo(describe: Describe, photo: Photo, watch: Stopwatch) -> Features:

@@ -49,9 +49,9 @@ class FilterBank:
         return np.concatenate([(responses + penalty).max(0) for penalty in self.penalties])
 
 
-def learn_filters(pictures: Sequence[NDArray[np.uint8]], seed: int = 0) -> list[FilterBank]:
+def learn_filters(pictures: Sequence[NDArray[np.uint8]]) -> list[FilterBank]:
     """Cut FILTERS filters from grey pictures. No labels are used."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     sample = [_scale_stacks(pictures[i]) for i in rng.permutation(len(pictures))[:SAMPLE_PICTURES]]
     shapes = list(product(WIDTHS, SPANS))
     return [_learn_bank(sample, *shape, FILTERS // len(shapes), rng) for shape in shapes]

@@ -36,25 +36,17 @@ def _gaussian(side: int, sigma: float) -> Array:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
-def _across(matrix: Array, images: Array) -> Array:
-    return np.asarray(matrix @ images)
-
-
-def _down(matrix: Array, images: Array) -> Array:
-    return np.tensordot(matrix, images, 1)
-
-
 def _dx(images: Array) -> Array:
-    return _across(_difference(len(images)), images)
+    return np.asarray(_difference(len(images)) @ images)
 
 
 def _dy(images: Array) -> Array:
-    return _down(_difference(len(images)), images)
+    return np.tensordot(_difference(len(images)), images, 1)
 
 
 def _blur(images: Array, sigma: float) -> Array:
     kernel = _gaussian(len(images), sigma)
-    return _down(kernel, _across(kernel, images))
+    return np.tensordot(kernel, kernel @ images, 1)
 
 
 def _centres(patches: Array) -> Array:

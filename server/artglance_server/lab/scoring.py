@@ -36,17 +36,16 @@ class Score:
     recall_at_1: float
     recall_at_5: float
     wrong: int
-    stages_ms: dict[str, float]
-    """Medians, like `total_ms`."""
+    stages_ms: list[float]
+    """Medians, like `total_ms`, in the order of HEADER."""
     total_ms: float
     index_bytes: int
 
     def cells(self) -> list[str]:
         """One for each of HEADER."""
-        times = [*(self.stages_ms[stage] for stage in _STAGES), self.total_ms]
         recalls = [f"{recall:.1%}" for recall in (self.recall_at_1, self.recall_at_5)]
-        numbers = [f"{value:.1f}" for value in (*times, self.index_bytes / 1e6)]
-        return [self.method, *recalls, str(self.wrong), *numbers]
+        costs = (*self.stages_ms, self.total_ms, self.index_bytes / 1e6)
+        return [self.method, *recalls, str(self.wrong), *(f"{cost:.1f}" for cost in costs)]
 
 
 def simulated(references: Sequence[Picture], count: int, seed: int) -> list[Trial]:
@@ -89,8 +88,7 @@ def score(method: str, ranker: Ranker, owners: Sequence[str], trials: Iterable[T
             hits.append([not trial.truth.main.isdisjoint(ids[:count]) for count in (1, 5)])
     *stages, total = (1000 * np.median(seconds, axis=0)).tolist()
     first, five = np.mean(hits, axis=0).tolist()
-    stages_ms = dict(zip(_STAGES, stages, strict=True))
-    return Score(method, first, five, wrong, stages_ms, total, ranker.index_bytes)
+    return Score(method, first, five, wrong, stages, total, ranker.index_bytes)
 
 
 def draw(scores: Sequence[Score], path: Path) -> None:

@@ -11,8 +11,7 @@ from artglance.errors import ArtglanceError
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.cli.main import build
 from artglance_server.lab import evolution, hmax
-from artglance_server.lab.categories import usable_examples
-from artglance_server.lab.labelling import Field
+from artglance_server.lab.categories import Field, usable_examples
 from artglance_server.lab.operators import Operator
 from artglance_server.settings import Settings
 from artglance_server.store import Store

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -13,11 +13,6 @@ from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data
 from artglance_server.cli.output import console, fail, print_table, progress
-
-if TYPE_CHECKING:
-    from artglance_server.lab import Picture
-    from artglance_server.lab.scoring import Trial
-    from artglance_server.store import Store
 
 T = TypeVar("T")
 Seed = Annotated[int, typer.Option(min=0, help="The same seed repeats a run.")]
@@ -44,13 +39,14 @@ def compare(
 ) -> None:
     """Run the classic methods and the default side by side on the catalogue."""
     _require_extra()
-    from artglance_server.lab import scoring
+    from artglance_server.importing.labelled_photos import read_labels
+    from artglance_server.lab import pictures_of, scoring
     from artglance_server.lab.baselines import Lineup
     from artglance_server.lab.operators import Operator
 
     _check_output(chart, (".png", ".svg", ".pdf"))
     with open_store(data) as store:
-        references = _references(store)
+        references = pictures_of(store)
         lineup = Lineup(references, _track, Operator.load(operator) if operator else None)
         names = lineup.chosen([*only, "evolved"] if only and operator else only or [])
         for name, part in lineup.absent.items():
@@ -59,7 +55,11 @@ def compare(
         if not names:
             fail("None of those methods can run here. Choose others.")
         if photos:
-            tried = _labelled(photos, set(lineup.owners), encoding)
+            labels = read_labels(photos, set(lineup.owners), encoding)
+            if absent := sorted({each for photo in labels for each in photo.absent}):
+                some = printable(", ".join(absent[:5]))
+                console.print(f"{len(absent)} labels, such as {some}, count as unknown paintings.")
+            tried = scoring.labelled(labels)
         else:
             tried = scoring.simulated(references, views, seed)
         console.print(f"{len(tried)} photos against {len(references)} references, on one thread.")
@@ -83,15 +83,13 @@ def evolve(
 ) -> None:
     """Evolve the descriptor's gradient weighting on simulated views of the catalogue."""
     _require_extra()
-    from itertools import islice
-
-    from artglance_server.lab import evolution, fitness
+    from artglance_server.lab import evolution, fitness, pictures_of
 
     _check_output(out, (".json",))
     if out.exists():
         fail(f"{out} already exists. Delete it, or choose another file with --out.")
     with open_store(data) as store:
-        training, held_back = evolution.split_pairs(_references(store), seed)
+        training, held_back = evolution.split_pairs(pictures_of(store), seed)
     for last in islice(evolution.evolve(training, seed, seconds), generations):
         console.print(f"Generation {last.number}: F = {last.f_measure:.3f}  {last.best}")
         # Saved as it goes, so that an interrupted run keeps its best.
@@ -115,23 +113,23 @@ def categorize(
 ) -> None:
     """Suggest a field for the paintings that lack it, from those that have it."""
     _require_extra()
-    from artglance_server.lab.categories import MIN_EXAMPLES, Classifier, usable_examples
-    from artglance_server.lab.labelling import Field, card_pictures
+    from artglance_server.lab import categories
 
     with open_store(data) as store:
         records = store.records()
-        chosen = Field(field, records)
-        labels, rare = usable_examples(chosen.examples(records))
+        chosen = categories.Field(field, records)
+        labels, rare = categories.usable_examples(chosen.examples(records))
+        least, cores = categories.MIN_EXAMPLES, os.cpu_count() or 1
         if len(set(labels.values())) < 2:
             fail(
-                f"Too few examples. Fill in {chosen.name!r} for at least {MIN_EXAMPLES} paintings "
+                f"Too few examples. Fill in {chosen.name!r} for at least {least} paintings "
                 "in each of at least two categories."
             )
         if rare:
             listed = printable(", ".join(rare[:10])) + ", ..." * (len(rare) > 10)
-            console.print(f"Never suggested, with under {MIN_EXAMPLES} examples each: {listed}")
-        examples = card_pictures(store, [record for record in records if record.id in labels])
-        classifier = Classifier(examples, [*labels.values()], os.cpu_count() or 1, _track)
+            console.print(f"Never suggested, with under {least} examples each: {listed}")
+        examples = categories.card_pictures(store, [r for r in records if r.id in labels])
+        classifier = categories.Classifier(examples, [*labels.values()], cores, _track)
         checked = classifier.validate()
         console.print(
             f"Cross-validated accuracy on {len(labels)} paintings: {checked.accuracy:.1%}. Chance "
@@ -141,7 +139,7 @@ def categorize(
         if not blank:
             console.print("Every painting has the field, so there is nothing to suggest.")
             return
-        guesses = classifier.predict(card_pictures(store, blank))
+        guesses = classifier.predict(categories.card_pictures(store, blank))
         rows = [
             [record.id, record.fields.title, guess, checked.record_of(guess)]
             for record, guess in zip(blank, guesses, strict=True)
@@ -170,28 +168,3 @@ def _check_output(path: Path, suffixes: tuple[str, ...]) -> None:
 def _track(items: Iterable[T], total: int, stage: str) -> Iterator[T]:
     with progress() as bar:
         yield from bar.track(items, total, description=stage)
-
-
-def _references(store: "Store") -> "list[Picture]":
-    from artglance_server.lab import Picture
-
-    references = [
-        Picture(record.id, partial(store.master, reference.key))
-        for record in store.records()
-        if not record.fields.hidden
-        for reference in record.references
-    ]
-    if not references:
-        fail("The catalogue shows no paintings. Add some with `artglance import`.")
-    return references
-
-
-def _labelled(source: Path, ids: set[str], encoding: str) -> "list[Trial]":
-    from artglance_server.importing.labelled_photos import read_labels
-    from artglance_server.lab.scoring import labelled
-
-    photos = read_labels(source, ids, encoding)
-    if absent := sorted({each for photo in photos for each in photo.absent}):
-        listed = printable(", ".join(absent[:5]))
-        console.print(f"{len(absent)} labels, such as {listed}, count as unknown paintings.")
-    return labelled(photos)
