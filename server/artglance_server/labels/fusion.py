@@ -18,7 +18,7 @@ from artglance.imaging.photo import Photo
 from artglance.options import Find, Options
 from artglance.painting import Painting
 from artglance.results import Match, Result, Suggestion
-from artglance_server.labels.disambiguate import tells_apart
+from artglance_server.labels.lookup import tells_apart
 from artglance_server.labels.parse import LabelText
 from artglance_server.ocr.lines import Label, Outline, size_of
 

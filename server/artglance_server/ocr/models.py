@@ -8,7 +8,7 @@ it costs 22 MB and half a second to import, and rounds the boxes of small print 
 from functools import cache
 from importlib.metadata import files
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
@@ -23,12 +23,6 @@ _INK = 0.3  # probability above which a pixel belongs to the core of a line
 _MIN_CORE = 0.45  # mean probability of a core: lower finds fainter lines, and more texture
 _SPACE = 0.2  # probability of a space between two characters
 _GROWTH = 1.6  # the network marks a shrunken core (Liao et al. 2020); this grows it back
-
-
-class LineReading(NamedTuple):
-    text: str
-    confidence: float  # mean probability of its characters
-    places: tuple[float, ...]  # each character's centre, from 0 to 1 along the strip
 
 
 def find_lines(image: Image) -> list[Outline]:
@@ -53,8 +47,11 @@ def find_lines(image: Image) -> list[Outline]:
     return outlines
 
 
-def read_line(strip: Image) -> LineReading:
-    """Read one upright line, LINE_HEIGHT pixels high."""
+def read_line(strip: Image) -> tuple[str, float, Array]:
+    """Read one upright line, LINE_HEIGHT pixels high.
+
+    Returns its text, the characters' mean probability, and their centres from 0 to 1 along it.
+    """
     steps = _run("rec", strip)
     best = steps.argmax(axis=1)
     probability = steps[np.arange(len(steps)), best]
@@ -65,12 +62,8 @@ def read_line(strip: Image) -> LineReading:
         if space not in (best[before], best[after]) and hints.sum() > _SPACE:
             best[before + 1 + hints.argmax()] = space
     kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))  # CTC: 0 is the blank
-    alphabet = _alphabet()
-    return LineReading(
-        text="".join(alphabet[index] for index in best[kept]),
-        confidence=float(probability[kept].mean()) if len(kept) else 0.0,
-        places=tuple((kept + 0.5) / len(steps)),
-    )
+    text = "".join(_alphabet()[index] for index in best[kept])
+    return text, float(probability[kept].mean()) if len(kept) else 0.0, (kept + 0.5) / len(steps)
 
 
 def is_upside_down(strip: Image) -> bool:

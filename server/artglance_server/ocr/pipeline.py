@@ -1,7 +1,6 @@
 """Read the text in a picture: a coarse pass over all of it, then each likely label enlarged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import cv2
@@ -15,28 +14,22 @@ from artglance_server.ocr.line_reader import SURE, read_strip, stretched
 from artglance_server.ocr.lines import Line, Outline, box, size_of
 from artglance_server.ocr.proposals import Region, propose_regions
 
-
-@dataclass(frozen=True)
-class OcrOptions:
-    overview_side: int = 640  # the first pass, which finds large text; time goes with its square
-    distant_side: int = 192  # the last pass, for letters that fill the picture
-    small_line: float = 20  # lines lower than this in the overview are better found close up
-    regions: int = 4  # label regions enlarged in each picture
-    close_side: int = 2880  # a region is cropped from the picture enlarged to this
-    close_pixels: int = 160_000  # a large region is enlarged less, to bound the time
-    lines: int = 40  # most lines read, the largest first, to bound the time on a page of prose
-    min_confidence: float = 0.58  # of a long line; a short one needs more (see _is_text)
+_OVERVIEW_SIDE = 640  # the first pass, which finds large text; time goes with its square
+_DISTANT_SIDE = 192  # the last pass, for letters that fill the picture
+_SMALL_LINE = 20  # lines lower than this in the overview are better found close up
+_REGIONS = 4  # label regions enlarged in each picture
+_CLOSE_SIDE = 2880  # a region is cropped from the picture enlarged to this
+_CLOSE_PIXELS = 160_000  # a large region is enlarged less, to bound the time
+_LINES = 40  # most lines read, the largest first, to bound the time on a page of prose
+_MIN_CONFIDENCE = 0.58  # of a long line; a short one needs more (see _is_text)
 
 
-OPTIONS = OcrOptions()
-
-
-def read_text(image: Image, options: OcrOptions = OPTIONS) -> list[Line]:
+def read_text(image: Image) -> list[Line]:
     """The lines of text in an RGB picture, in no order."""
     lines: list[Line] = []
-    unread = (each for each in _outlines(image, lines, options) if not _is_read(each, lines))
-    for outline in islice(unread, options.lines):
-        lines += [line for line in read_strip(image, outline) if _is_text(line, options)]
+    unread = (each for each in _outlines(image, lines) if not _is_read(each, lines))
+    for outline in islice(unread, _LINES):
+        lines += [line for line in read_strip(image, outline) if _is_text(line)]
 
     kept: list[Line] = []
     for line in sorted(lines, key=lambda line: -len(line.text) * line.confidence**4):
@@ -45,24 +38,22 @@ def read_text(image: Image, options: OcrOptions = OPTIONS) -> list[Line]:
     return kept
 
 
-def _outlines(image: Image, read: list[Line], options: OcrOptions) -> Iterator[Outline]:
+def _outlines(image: Image, read: list[Line]) -> Iterator[Outline]:
     """Possible lines, the likeliest first. `read` grows meanwhile, and spares needless passes."""
-    found, scale = _detect_whole(image, options.overview_side)
-    large = sum(size_of(outline)[1] >= options.small_line * scale for outline in found)
-    first = min(large, options.lines // 2)
+    found, scale = _detect_whole(image, _OVERVIEW_SIDE)
+    large = sum(size_of(outline)[1] >= _SMALL_LINE * scale for outline in found)
+    first = min(large, _LINES // 2)
     yield from found[:first]
 
     regions = (
         region
         for region in propose_regions(image, found[large:])
-        if _zoom(image, region, options) * scale > 1.3 and _share_read(box(*region), read) < 0.3
+        if _zoom(image, region) * scale > 1.3 and _share_read(box(*region), read) < 0.3
     )
-    close = [
-        _detect_in_region(image, region, options) for region in islice(regions, options.regions)
-    ]
+    close = [_detect_in_region(image, region) for region in islice(regions, _REGIONS)]
     yield from _largest_first([outline for outlines in close for outline in outlines])
     yield from found[first:]
-    yield from _detect_whole(image, options.distant_side)[0]
+    yield from _detect_whole(image, _DISTANT_SIDE)[0]
 
 
 def _detect_whole(image: Image, side: int) -> tuple[list[Outline], float]:
@@ -72,14 +63,14 @@ def _detect_whole(image: Image, side: int) -> tuple[list[Outline], float]:
     return _largest_first([outline * scale for outline in models.find_lines(small)]), scale
 
 
-def _zoom(image: Image, region: Region, options: OcrOptions) -> float:
-    affordable = np.sqrt(options.close_pixels / geometry.area(box(*region)))
-    return min(options.close_side / max(image.shape), float(affordable), 3)
+def _zoom(image: Image, region: Region) -> float:
+    affordable = np.sqrt(_CLOSE_PIXELS / geometry.area(box(*region)))
+    return min(_CLOSE_SIDE / max(image.shape), float(affordable), 3)
 
 
-def _detect_in_region(image: Image, region: Region, options: OcrOptions) -> list[Outline]:
+def _detect_in_region(image: Image, region: Region) -> list[Outline]:
     cut = to_grey(image[region.top : region.bottom, region.left : region.right])
-    zoom = _zoom(image, region, options)
+    zoom = _zoom(image, region)
     enlarged = stretched(cv2.resize(cut, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
     outlines = models.find_lines(cv2.cvtColor(enlarged, cv2.COLOR_GRAY2RGB))
     corner = box(*region)[0]
@@ -87,10 +78,10 @@ def _detect_in_region(image: Image, region: Region, options: OcrOptions) -> list
     return [o / zoom + corner for o in outlines if size_of(o)[0] > 1.5 * size_of(o)[1]]
 
 
-def _is_text(line: Line, options: OcrOptions) -> bool:
+def _is_text(line: Line) -> bool:
     """Brushwork and gilding read as a few doubtful characters: short readings must be sure."""
     characters = sum(character.isalnum() for character in line.text)
-    needed = np.interp(characters, (1, 2, 12), (0.99, SURE, options.min_confidence))
+    needed = np.interp(characters, (1, 2, 12), (0.99, SURE, _MIN_CONFIDENCE))
     return characters > 0 and bool(line.confidence >= needed)
 
 

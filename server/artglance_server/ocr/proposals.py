@@ -1,7 +1,7 @@
 """Propose where a label may be: a cluster of small marks on a plain ground.
 
-As in SnooperText (Minetto et al. 2010), marks are sought by morphology at several resolutions.
-That costs far less than running the text network on a frame enlarged as much as labels need.
+Marks are sought by morphology at several resolutions. That costs far less than running the text
+network on a frame enlarged as much as labels need.
 """
 
 from typing import NamedTuple

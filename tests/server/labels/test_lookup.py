@@ -1,8 +1,7 @@
 import pytest
 
 from artglance.painting import Painting
-from artglance_server.labels.disambiguate import tells_apart
-from artglance_server.labels.lookup import name_paintings
+from artglance_server.labels.lookup import name_paintings, tells_apart
 from artglance_server.labels.parse import LabelText
 from artglance_server.runtime.live_collection import load_collection
 from artglance_server.search.index import admitting

@@ -1,5 +1,5 @@
-// Combines successive readings of a wall label, as SnooperTrack does: the label
-// is followed from frame to frame, and only what several of its readings agree on is kept.
+// Combines successive readings of a wall label: the label is followed from frame to frame,
+// and only what several of its readings agree on is kept.
 
 const READINGS_KEPT = 4;
 const READINGS_TO_AGREE = 2;
