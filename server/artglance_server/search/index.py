@@ -2,14 +2,18 @@
 
 import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from artglance.arrays import Array
+from artglance.errors import FormatError
+from artglance.formats import container
+from artglance.formats.atomic import write_atomically
 from artglance.painting import is_on_view
-from artglance_server.search import saved
 from artglance_server.search.postings import Placement, Segment
 from artglance_server.store import Store
 from artglance_server.store.changes import Texts
@@ -18,6 +22,11 @@ from artglance_server.store.records import Head, lookup_form
 Admits = Callable[[Placement], bool]
 _RECENT = 200  # changed paintings held apart, or 2% of a large catalogue, before a rebuild
 _WORTH_SAVING = 1000  # fewer paintings are indexed quickly enough at each start
+
+FORMAT = 1  # raise it, too, when words are tokenized differently
+_KIND = "word index"
+_FILE = "cache/words.arrays"
+_LISTS = ("ids", "words")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +46,14 @@ class WordIndex:
     @classmethod
     def open(cls, store: Store) -> "WordIndex":
         """From the copy on disk, which may be behind the store, or else from the store."""
-        copy = saved.load(store.settings.data)
+        copy = _load(store.settings.data)
         return cls.of(*copy) if copy else cls._built(store, store.texts(None))
 
     @classmethod
     def _built(cls, store: Store, everything: Texts) -> "WordIndex":
         main = Segment.of(dict(everything.rows), everything.head.public_fields)
         if len(main.ids) >= _WORTH_SAVING:
-            saved.save(store.settings.data, everything.head, main)
+            _save(store.settings.data, everything.head, main)
         return cls.of(everything.head, main)
 
     def caught_up(self, store: Store) -> "WordIndex":
@@ -96,3 +105,31 @@ def best_ids(scored: list[tuple[Segment, Array]], count: int) -> list[str]:
         rows = rows[np.argsort(-scores[rows], kind="stable")[:count]]
         best += [(-float(scores[row]), segment.ids[row]) for row in rows.tolist()]
     return [painting_id for _, painting_id in sorted(best)[:count]]
+
+
+def _save(data: Path, head: Head, segment: Segment) -> None:
+    """A copy on disk, so that commands and new workers need not build the index again."""
+    arrays = {name: value for name, value in vars(segment).items() if isinstance(value, np.ndarray)}
+    arrays["letters"] = segment.letters.view(np.int64)
+    for name in _LISTS:
+        text = "".join(f"{each}\0" for each in getattr(segment, name))
+        arrays[name] = np.frombuffer(text.encode(), np.uint8)
+    meta = {"format": FORMAT, "head": vars(head), "placements": segment.placements}
+    with suppress(OSError):  # a full or read-only disk only makes the next start slower
+        (data / _FILE).parent.mkdir(exist_ok=True)
+        write_atomically(data / _FILE, container.chunks(_KIND, FORMAT, meta, arrays))
+
+
+def _load(data: Path) -> tuple[Head, Segment] | None:
+    """None if there is no usable copy."""
+    try:
+        meta, arrays = container.read(data / _FILE, _KIND, FORMAT)
+        head = Head(**meta["head"] | {"public_fields": tuple(meta["head"]["public_fields"])})
+    except (OSError, FormatError, TypeError):
+        return None
+    if meta["format"] != FORMAT:
+        return None
+    ids, words = (arrays.pop(name).tobytes().decode().split("\0")[:-1] for name in _LISTS)
+    arrays["letters"] = arrays["letters"].view(np.uint64)
+    placements = [Placement(*each) for each in meta["placements"]]
+    return head, Segment(ids=ids, words=words, placements=placements, **arrays)
