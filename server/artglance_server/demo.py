@@ -11,6 +11,7 @@ from artglance.simulation.paintings import paint, subject
 from artglance.simulation.photos import CameraConditions, simulate
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.store import Store
+from artglance_server.store.keys import Role, digest_of
 
 _SIDE = 1024
 _WALLS = ((70, 98, 112), (150, 66, 56), (176, 168, 150), (78, 104, 88))
@@ -107,3 +108,12 @@ def hang(store: Store, photos: Path) -> list[Path]:
             if not path.exists():
                 path.write_bytes(encode_jpeg(photograph(picture, seed)))
     return paths
+
+
+def kept_key(store: Store, data: Path, role: Role) -> str:
+    """A key that is the same in every run, so that open pages go on working."""
+    path = data / f"{role}.key"
+    path.touch(0o600)
+    if digest_of(path.read_bytes()) not in {key.digest for key in store.keys.all()}:
+        path.write_text(store.keys.create(f"Demo {role}", role)[1])
+    return path.read_text()

@@ -3,7 +3,7 @@
 import base64
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
@@ -79,15 +79,10 @@ class Evaluation:
 
 
 def evaluate(
-    store: Store,
-    collection: Collection,
-    photos: Sequence[Labelled],
-    find: Find,
-    advance: Callable[[], None],
+    store: Store, collection: Collection, photos: Iterable[Labelled], find: Find
 ) -> Evaluation:
     score, recognizer = Evaluation(), Recognizer(collection, store.settings.matching)
     for label in photos:
-        advance()
         try:
             start = time.perf_counter()
             answer = recognize(recognizer, Photo(label.path), find, ())

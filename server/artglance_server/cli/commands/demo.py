@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,10 +13,6 @@ from artglance.text import printable
 from artglance_server.cli.commands.serve import launch
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.output import complain, fail
-
-if TYPE_CHECKING:
-    from artglance_server.store import Store
-    from artglance_server.store.keys import Role
 
 HOST, USUAL_PORT = "127.0.0.1", 8000
 MARK = ".artglance-demo"
@@ -29,7 +25,7 @@ def demo(
     port: Annotated[int | None, typer.Option(help="Default: 8000, or any that is free.")] = None,
 ) -> None:
     """Paint a small collection, serve it, and recognize a photo of it."""
-    from artglance_server.demo import hang
+    from artglance_server.demo import hang, kept_key
 
     # Generated paintings must never land in a museum's real catalogue.
     os.environ.pop("ARTGLANCE_DATABASE_URL", None)
@@ -42,23 +38,12 @@ def demo(
 
     with open_store(data, create=True) as store:
         photos = hang(store, data / "photos")
-        admin_key, kiosk_key = _key(store, data, "admin"), _key(store, data, "kiosk")
+        admin_key, kiosk_key = kept_key(store, data, "admin"), kept_key(store, data, "kiosk")
     port = _free_port() if port is None else port
     url = f"http://{HOST}:{port}"
     threading.Thread(target=_show, args=(url, photos[0], admin_key, kiosk_key), daemon=True).start()
     options = {"data": data, "host": HOST, "port": port, "language": "en", "log_level": "warning"}
     launch(options)
-
-
-def _key(store: "Store", data: Path, role: "Role") -> str:
-    """A key that is the same in every run, so that open pages go on working."""
-    from artglance_server.store.keys import digest_of
-
-    path = data / f"{role}.key"
-    path.touch(0o600)
-    if digest_of(path.read_bytes()) not in {key.digest for key in store.keys.all()}:
-        path.write_text(store.keys.create(f"Demo {role}", role)[1])
-    return path.read_text()
 
 
 def _free_port() -> int:

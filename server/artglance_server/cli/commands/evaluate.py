@@ -38,10 +38,8 @@ def evaluate(
         on_view = {each.id for each in collection.paintings.values() if each.on_view(today)}
         labelled = read_labels(photos, on_view, encoding)
         with progress() as bar:
-            task = bar.add_task("Recognizing", total=len(labelled))
-            score = evaluation.evaluate(
-                store, collection, labelled, find, lambda: bar.advance(task)
-            )
+            tracked = bar.track(labelled, description="Recognizing")
+            score = evaluation.evaluate(store, collection, tracked, find)
     report.write_text(score.report(find), encoding="utf-8", errors="replace")
     for line in (*score.summary(find), f"The report, with each miss, is {report}."):
         print(printable(line))
