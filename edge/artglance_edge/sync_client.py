@@ -59,12 +59,8 @@ def sync(
     """
     retry = retry or RetryPolicy()
     with _client(url, key) as client, _guarded(Path(bundle)) as path:
-        run = _Run(
-            path,
-            Downloader(client, path, stop or threading.Event()),
-            normal_rooms(rooms),
-            name.encode(errors="replace").decode(),
-        )
+        downloader = Downloader(client, path, stop or threading.Event())
+        run = _Run(path, downloader, normal_rooms(rooms), name.encode(errors="replace").decode())
         outcome = run.step(retry)
         # Ask again: the server lists a device as synced only once it has seen it up to date.
         with suppress(SyncError):
@@ -72,7 +68,7 @@ def sync(
                 if run.step(replace(retry, retries=0)) == "unchanged":
                     break
         assert run.bundle
-        return Report.of(outcome, run.bundle, run.downloader.received)
+        return Report.of(outcome, run.bundle, downloader.received)
 
 
 def install(source: Path, bundle: Path) -> Report:
@@ -86,7 +82,7 @@ def install(source: Path, bundle: Path) -> Report:
 class _Run:
     def __init__(self, path: Path, downloader: Downloader, rooms: tuple[str, ...], name: str):
         self._path, self._rooms, self._name = path, rooms, name
-        self.downloader = downloader
+        self._downloader = downloader
         self.bundle: Bundle | None = None
         try:
             self.bundle = Bundle.open(path)
@@ -103,7 +99,7 @@ class _Run:
                 log.warning("Fetching a whole bundle. %s", error)
         # A room that is empty at the first sync is a slip of the finger; later, it is a rehang.
         query = {"room": self._rooms, "allow_empty": bool(following)}
-        if not (file := self.downloader.fetch("bundle", query, retry)):
+        if not (file := self._downloader.fetch("bundle", query, retry)):
             raise SyncError("The server sent no bundle. Check that the address is Artglance's.")
         try:
             self.bundle = _swap(file, self._path)
@@ -114,12 +110,12 @@ class _Run:
     def _update(self, old: Bundle, retry: RetryPolicy) -> Outcome:
         query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
         query |= {"device": self._name} if self._name else {}
-        if file := self.downloader.fetch("sync", {**query, "room": self._rooms}, retry):
+        if file := self._downloader.fetch("sync", {**query, "room": self._rooms}, retry):
             with (staged := _beside(self._path, "next")).open("wb") as out:
                 out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
             old.release()
             self.bundle = _swap(staged, self._path)
-        self.downloader.discard()
+        self._downloader.discard()
         return "updated" if file else "unchanged"
 
 

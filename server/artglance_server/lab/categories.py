@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -27,25 +26,15 @@ _STRICTNESS = 10  # the SVM's C; lower forgives more mislabelled examples and fi
 _BUILT_IN = ("artist", "date", "medium", "room")
 
 
-@dataclass(frozen=True)
 class Validation:
     """What the classifier said of each example while that example was held back."""
 
-    labels: Array
-    guesses: Array
-
-    @property
-    def accuracy(self) -> float:
-        return float(np.mean(self.labels == self.guesses))
-
-    @property
-    def chance(self) -> float:
-        return 1 / len(set(self.labels))
-
-    @property
-    def commonest(self) -> float:
+    def __init__(self, labels: Array, guesses: Array) -> None:
+        self.labels, self.guesses = labels, guesses
+        self.accuracy = float(np.mean(labels == guesses))
+        self.chance = 1 / len(set(labels))
+        self.commonest = max(Counter(labels).values()) / len(labels)
         """The accuracy of always naming the largest category."""
-        return max(Counter(self.labels).values()) / len(self.labels)
 
     def record_of(self, guess: str) -> str:
         """How often this guess was right, such as "8 of 10"."""

@@ -2,11 +2,10 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import count
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from deap import algorithms, base, gp, tools
@@ -33,8 +32,7 @@ YARDSTICKS: dict[str, Weighting] = {
 }
 
 
-@dataclass(frozen=True)
-class Generation:
+class Generation(NamedTuple):
     number: int
     best: Operator
     f_measure: float

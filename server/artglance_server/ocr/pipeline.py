@@ -69,7 +69,8 @@ def _zoom(image: Image, region: Region) -> float:
 
 
 def _detect_in_region(image: Image, region: Region) -> list[Outline]:
-    cut = to_grey(image[region.top : region.bottom, region.left : region.right])
+    left, top, right, bottom = region
+    cut = to_grey(image[top:bottom, left:right])
     zoom = _zoom(image, region)
     enlarged = stretched(cv2.resize(cut, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
     outlines = models.find_lines(cv2.cvtColor(enlarged, cv2.COLOR_GRAY2RGB))

@@ -4,8 +4,6 @@ Marks are sought by morphology at several resolutions. That costs far less than 
 network on a frame enlarged as much as labels need.
 """
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
@@ -19,12 +17,8 @@ _FULL_STRENGTH = 4  # bolder marks are no likelier to be print
 _MIN_SCORE = 0.12  # marks over roughness of the ground: lower proposes more brushwork
 _MIN_CELLS = 12  # about two short words
 
-
-class Region(NamedTuple):
-    left: int
-    top: int
-    right: int
-    bottom: int
+Region = list[int]
+"""Left, top, right and bottom."""
 
 
 def propose_regions(image: Image, hints: list[Array]) -> list[Region]:
@@ -55,7 +49,7 @@ def propose_regions(image: Image, hints: list[Array]) -> list[Region]:
         x, y, across, down = boxes[label, :4].tolist()
         edges = np.array([[x, y], [x + across, y + down]]) * scale
         merit = weights[label] / cells[label] ** 0.6 / _unevenness(small[y:, x:][:down, :across])
-        ranked.append((merit, Region(*edges.round().astype(int).ravel().tolist())))
+        ranked.append((merit, edges.round().astype(int).ravel().tolist()))
     return [region for _, region in sorted(ranked, reverse=True)]
 
 

@@ -45,11 +45,6 @@ class Maintenance:
         self._idle: dict[str, tuple[str | None, float]] = {}
         self._rest_until = 0.0
 
-    def run(self) -> None:
-        while True:
-            if not self.step():
-                time.sleep(POLL_SECONDS)
-
     def step(self) -> bool:
         try:
             token = self._store.head().token
@@ -118,7 +113,10 @@ def main() -> None:
     single_threaded()
     try:
         with Store.open(settings) as store:
-            Maintenance(store).run()
+            maintenance = Maintenance(store)
+            while True:
+                if not maintenance.step():
+                    time.sleep(POLL_SECONDS)
     except ArtglanceError as error:
         log.warning("Background work will start later: %s", error)
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
@@ -14,20 +15,17 @@ _SECONDS = (0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.064, 0.125, 0.25
 class Metrics:
     def __init__(self) -> None:
         self._registry = registry = CollectorRegistry()
+        own: dict[str, Any] = {"namespace": "artglance", "registry": registry}
 
-        def gauge(name: str, meaning: str, mode: str) -> Gauge:
-            return Gauge(f"artglance_{name}", meaning, registry=registry, multiprocess_mode=mode)  # type: ignore[arg-type]
+        def timer(name: str, meaning: str, labels: list[str]) -> Histogram:
+            return Histogram(name, meaning, labels, buckets=_SECONDS, **own)
 
-        def histogram(name: str, meaning: str, *labels: str) -> Histogram:
-            return Histogram(
-                f"artglance_{name}", meaning, labels, registry=registry, buckets=_SECONDS
-            )
+        def gauge(name: str, meaning: str, mode: Any) -> Gauge:
+            return Gauge(name, meaning, multiprocess_mode=mode, **own)
 
-        self.requests = histogram("request_seconds", "Time to answer.", "method", "route", "status")
-        self.stages = histogram("stage_seconds", "Time in each stage of recognition.", "stage")
-        self.photos = Counter(
-            "artglance_photos", "Photos answered.", ["outcome"], registry=registry
-        )
+        self.requests = timer("request_seconds", "Time to answer.", ["method", "route", "status"])
+        self.stages = timer("stage_seconds", "Time in each stage of recognition.", ["stage"])
+        self.photos = Counter("photos", "Photos answered.", ["outcome"], **own)
         self.queue = gauge("queue", "Photos waiting or being recognized.", "livesum")
         self.revision = gauge("revision", "The revision that is being searched.", "livemin")
         self.paintings = gauge("paintings", "Paintings that are being searched.", "livemin")
