@@ -172,3 +172,8 @@ def fold(text: str) -> str:
 def natural_order(name: str) -> list[str]:
     """A sort key that puts "Room 2" before "Room 10"."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", fold(name))]
+
+
+def room_key(room: str) -> str:
+    """The same for all the ways of typing one room's name."""
+    return " ".join(normal_name(room).casefold().split())

@@ -41,10 +41,12 @@ def prepare_pixels(
             "Add it in parts, as several references."
         )
     master = encode_jpeg(pixels, MASTER_QUALITY)
+    extracted = method.extract(pixels)
     return PreparedReference(
         master=master,
         thumbnail=make_thumbnail(pixels),
-        features=method.extract(pixels).to_bytes(),
+        features=extracted.to_bytes(),
+        work_outline=getattr(extracted, "work_outline", None),
         kind=feature_kind(method),
         width=pixels.shape[1],
         height=pixels.shape[0],

@@ -19,6 +19,7 @@ class Outcome(NamedTuple):
     """What came of a photo."""
 
     painting_ids: Sequence[str]
+    revision: int
     rooms: Sequence[str]
     counted: bool
     timings_ms: Mapping[str, float]
@@ -39,7 +40,7 @@ class RequestLog:
     def __init__(self, metrics: Metrics, counts: Counts) -> None:
         self._metrics, self._counts = metrics, counts
         self.records: deque[RequestRecord] = deque(maxlen=100_000)  # in case nothing reads the log
-        self._matches: Counter[tuple[datetime.date, str]] = Counter()
+        self._matches: Counter[tuple[datetime.date, str, int]] = Counter()
         self._misses: Counter[tuple[datetime.date, str]] = Counter()
         self._lock, self._saving = threading.Lock(), threading.Lock()
 
@@ -79,6 +80,6 @@ class RequestLog:
         if outcome.counted:
             day = datetime.date.fromtimestamp(moment)
             if outcome.painting_ids:
-                self._matches.update((day, each) for each in outcome.painting_ids)
+                self._matches.update((day, each, outcome.revision) for each in outcome.painting_ids)
             else:
                 self._misses.update((day, room) for room in set(outcome.rooms) or [""])

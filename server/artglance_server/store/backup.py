@@ -13,8 +13,8 @@ from artglance.formats.atomic import replace_durably
 from artglance_server.errors import ConflictError
 from artglance_server.store import schema
 from artglance_server.store.database import SQLITE_FILE, Database, sqlite_engine, translate_errors
+from artglance_server.store.schema import new_token
 from artglance_server.store.store import Store
-from artglance_server.store.writer import new_token
 
 _TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.leases]
 

@@ -160,12 +160,30 @@ class Database:
             return
         from alembic import command, config
 
-        with self.writing() as connection:
-            if not self.is_sqlite:  # replicas may start together
+        with self._connected() as connection, connection.begin():
+            if self.is_sqlite:
+                # SQLite alters a table by copying it, and dropping the old one would cascade.
+                connection.detach()  # so that no one else gets it without foreign keys
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:  # replicas may start together
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
             alembic = config.Config(attributes={"connection": connection})
             alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(alembic, "head")
+
+    def scrub(self, tables: Sequence[Table]) -> None:
+        """Rewrite the files without the rows that were deleted from `tables`."""
+        with self._connected() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("VACUUM")
+                busy, *_ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+                if busy:
+                    raise UnavailableError("A long read, such as a backup, holds the database.")
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+                for table in tables:  # ANALYZE, since the planner's statistics quote values
+                    connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {table.name}")
 
     def use_write_ahead_log(self) -> None:
         """Lets SQLite's readers carry on during a write."""

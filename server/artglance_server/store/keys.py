@@ -12,8 +12,7 @@ from artglance_server.errors import NotFoundError
 from artglance_server.fields import check_name
 from artglance_server.store.database import Database
 from artglance_server.store.records import lookup_form, read_head
-from artglance_server.store.schema import keys, state
-from artglance_server.store.writer import new_token
+from artglance_server.store.schema import keys, new_token, state
 
 Role = Literal["admin", "edge", "kiosk"]
 

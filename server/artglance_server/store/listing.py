@@ -51,7 +51,7 @@ class Filter:
             where.append(warned if self.has_lookalikes else ~warned)
         if self.unmatched_since:
             recent = match_counts.c.day >= self.unmatched_since
-            where.append(column.id.not_in(select(match_counts.c.painting_id).where(recent)))
+            where.append(column.work.not_in(select(match_counts.c.work).where(recent)))
         return where
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from artglance.methods import Method, get_method
 from artglance.text import normal_name
@@ -32,6 +32,11 @@ class PreparedReference:
     """Its file name or URL, for curators."""
     lookalikes: Sequence[str] = ()
     """Other paintings that it is already known to resemble."""
+    work_outline: Sequence[Sequence[float]] | None = None
+    """Where the work lies within the master, as shares of its sides. None if it fills it."""
+    original: str | None = None
+    outline: Sequence[Sequence[float]] | None = None
+    """For a crop: the key of the whole picture, and the corners in it."""
 
 
 def feature_kind(method: Method) -> str:
@@ -51,6 +56,8 @@ class Head:
     public_fields: tuple[str, ...]
     kind: str
     """The kind of features that this release makes by `method`."""
+    purged: int = 0
+    """The revision of the last purge."""
 
     @property
     def cursor(self) -> str:
@@ -73,7 +80,18 @@ def read_head(connection: Connection, *, lock: bool = False) -> Head:
         words_version=row.words_version,
         public_fields=tuple(row.public_fields),
         kind=kind,
+        purged=row.purged,
     )
+
+
+@dataclass(frozen=True)
+class Original:
+    """The whole picture that a reference was cut from, and where."""
+
+    key: str
+    width: int
+    height: int
+    outline: list[list[float]]
 
 
 @dataclass(frozen=True)
@@ -88,6 +106,9 @@ class ReferenceRecord:
     reasons: list[str]
     lookalikes: list[str]
     words: str | None
+    position: int = 0
+    work_outline: list[list[float]] | None = None
+    original: Original | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +121,15 @@ class Record:
     cover_reference: str
     """The key of the reference that visitors see."""
     revision: int
+    work: str
+    """Identifies it for good, whatever becomes of its id."""
+
+    def reference(self, key: str) -> ReferenceRecord:
+        return next(each for each in self.references if each.key == key)
+
+    @property
+    def etag(self) -> str:
+        return f'"{self.work}-{self.revision}"'
 
 
 def lookup_form(text: str) -> str:
@@ -115,15 +145,29 @@ def no_reference(key: str) -> NotFoundError:
     return NotFoundError(f"There is no reference {key[:40]!r}. It may have just been replaced.")
 
 
+ROOM_SIZES = select(paintings.c.room, func.count()).where(paintings.c.room != "").group_by("room")
+IN_USE = references.c.painting_id.is_not(None)
+_whole = references.alias("whole")
+_REFERENCES = (
+    select(*references.c["key", "painting_id", "width", "height", "fingerprint", "origin"])
+    .add_columns(*references.c["rating", "reasons", "words", "position", "work_outline"])
+    .add_columns(*_whole.c["key", "width", "height"], references.c.outline)
+    .outerjoin_from(references, _whole, _whole.c.key == references.c.original)
+    .where(IN_USE)
+    .order_by(references.c.position, references.c.key)
+)
+
+
 def read_references(connection: Connection, *where: ColumnElement[bool]) -> list[ReferenceRecord]:
     alike = defaultdict(list)
     pairs = select(lookalikes).join(references).where(*where).order_by(lookalikes.c.painting_id)
     for key, other in connection.execute(pairs):
         alike[key].append(other)
-    rows = connection.execute(select(references).where(*where).order_by(references.c.position))
     return [
-        ReferenceRecord(key, owner, width, height, digest, origin, rating, why, alike[key], words)
-        for key, owner, _, width, height, digest, origin, rating, why, words, _ in rows
+        ReferenceRecord(
+            *row[:8], alike[row.key], *row[8:11], Original(*row[11:]) if row[11] else None
+        )
+        for row in connection.execute(_REFERENCES.where(*where))
     ]
 
 
@@ -146,8 +190,21 @@ def _read_records(connection: Connection, ids: Sequence[str] | None = None) -> l
     for reference in read_references(connection, *owned) if rows else ():
         by_painting[reference.painting_id].append(reference)
     return [
-        Record(row.id, _fields(row), by_painting[row.id], row.card, row.revision) for row in rows
+        Record(row.id, _fields(row), by_painting[row.id], row.card, row.revision, row.work)
+        for row in rows
     ]
+
+
+def read_works(connection: Connection, works: Sequence[str]) -> dict[str, Record]:
+    """Those of `works` that are not deleted."""
+    ids = [
+        painting_id
+        for chunk in in_chunks(works)
+        for painting_id in connection.scalars(
+            select(paintings.c.id).where(paintings.c.work.in_(chunk))
+        )
+    ]
+    return {record.work: record for record in read_records(connection, ids)}
 
 
 BLANK = check_fields({})

@@ -42,7 +42,7 @@ def extract(store: Store, method: Method, keys: list[str]) -> None:
     for key in keys:
         with suppress(NotFoundError):
             master = decode_image(store.master(key), limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
-            extracted[key] = method.extract(master).to_bytes()
+            extracted[key] = method.extract(master)
     kind = feature_kind(method)
     with store.write() as writer:
         connection, in_use = writer.connection, writer.head.kind == kind
@@ -51,9 +51,16 @@ def extract(store: Store, method: Method, keys: list[str]) -> None:
             versions = features.c.kind.startswith(f"{method.name}/")
             connection.execute(delete(features).where(features.c.key == key, versions))
             revision = writer.revision() if in_use else writer.head.revision
-            row = {"key": key, "kind": kind, "revision": revision, "data": extracted[key]}
+            row = {
+                "key": key,
+                "kind": kind,
+                "revision": revision,
+                "data": extracted[key].to_bytes(),
+            }
             connection.execute(insert(features), row)
-            if in_use:
+            found = {"work_outline": getattr(extracted[key], "work_outline", None)}
+            connection.execute(update(references).where(references.c.key == key), found)
+            if in_use and owner:
                 writer.touch(owner)
 
 

@@ -1,5 +1,11 @@
-"""The tables. A change here needs a migration in migrations/versions."""
+"""The tables. A change here needs a migration in migrations/versions.
 
+A painting's id can change, and can pass to another painting. Its `work` is a random token that
+does neither. Rows that carry a `work` column therefore follow a rename, wait out a deletion and
+are erased by a purge, with no further code.
+"""
+
+import secrets
 from typing import Any
 
 from sqlalchemy import (
@@ -27,6 +33,10 @@ metadata = MetaData(
 )
 
 
+def new_token() -> str:
+    return secrets.token_hex(8)
+
+
 def _required(name: str, kind: type[TypeEngine[Any]] = Text, index: bool = False) -> Column[Any]:
     return Column(name, kind, nullable=False, index=index)
 
@@ -37,6 +47,11 @@ def _key(name: str, kind: type[TypeEngine[Any]] = Text) -> Column[Any]:
 
 def _part_of(name: str, target: str, **options: Any) -> Column[Any]:
     return Column(name, Text, ForeignKey(target, ondelete="CASCADE"), nullable=False, **options)
+
+
+def _painting_id(when_deleted: str, **options: Any) -> Column[Any]:
+    painting = ForeignKey("paintings.id", ondelete=when_deleted, onupdate="CASCADE")
+    return Column("painting_id", Text, painting, index=True, **options)
 
 
 # One row. Every write locks it first, so revisions commit in order.
@@ -53,6 +68,8 @@ state = Table(
     _required("words_version", BigInteger),
     _required("public_fields", JSON),
     _required("secret"),
+    # The revision of the last purge. Files that were made before it must go.
+    Column("purged", BigInteger, nullable=False, server_default="0"),
 )
 
 # Every revision's random token, to tell this history from that of a restored backup.
@@ -77,6 +94,49 @@ paintings = Table(
     _required("placed", BigInteger),
     _required("extra", JSON),
     _required("translations", JSON),
+    Column("work", Text, nullable=False, index=True, unique=True, default=new_token),
+)
+
+# Deleted paintings, until they are purged. Their references stay where they were.
+deleted = Table(
+    "deleted_paintings",
+    metadata,
+    _key("work"),
+    _required("id", index=True),
+    _required("revision", BigInteger, index=True),
+    Column("time", Double),
+    _required("author"),
+    Column("change", BigInteger),
+    Column("merged_into", Text),  # a work
+    Column("content", JSON(none_as_null=True)),  # none if release 0.1.0 deleted it
+)
+
+# Which work had an id, up to which revision.
+former_ids = Table(
+    "former_ids", metadata, _key("id"), _key("revision", BigInteger), _required("work", index=True)
+)
+
+# One row for each change. Its id is the revision of its first transaction.
+history = Table(
+    "history",
+    metadata,
+    _key("id", BigInteger),
+    _required("time", Double),
+    *map(_required, ("author", "action")),
+    Column("undoes", BigInteger),
+    Column("undone_by", BigInteger),
+    _required("root", BigInteger),  # the change that began its chain of undos, or itself
+    _required("depth", Integer),  # how many undos lead from there to here
+)
+
+# What one transaction did to one work, as a list of [path, before, after].
+steps = Table(
+    "history_steps",
+    metadata,
+    _key("work"),
+    _key("revision", BigInteger),
+    _required("change", BigInteger, index=True),
+    _required("edits", JSON),
 )
 
 # Paintings that are deleted, or hidden after being public.
@@ -92,7 +152,7 @@ references = Table(
     "painting_references",
     metadata,
     _key("key"),
-    _part_of("painting_id", "paintings.id", index=True),
+    _painting_id("SET NULL"),  # none once it is removed or replaced: kept for undo, and unused
     _required("position", Integer),
     _required("width", Integer),
     _required("height", Integer),
@@ -102,13 +162,19 @@ references = Table(
     _required("reasons", JSON),
     Column("words", Text),
     Column("words_version", BigInteger, index=True),
+    _required("work", index=True),
+    # Where the work lies within the master, as shares of its sides. None if it fills it.
+    Column("work_outline", JSON(none_as_null=True)),
+    # For a crop: the key of the whole picture, and the corners in it.
+    Column("original", Text),
+    Column("outline", JSON(none_as_null=True)),
 )
 
 lookalikes = Table(
     "lookalikes",
     metadata,
     _part_of("key", "painting_references.key", primary_key=True),
-    _part_of("painting_id", "paintings.id", primary_key=True, index=True),
+    _painting_id("CASCADE", primary_key=True),
 )
 
 # Large values have tables of their own, so that lists never page through them.
@@ -131,7 +197,8 @@ features = Table(
 
 vocabularies = Table("vocabularies", metadata, _key("id"), _required("data", LargeBinary))
 
-memos = Table("memos", metadata, _key("id"), _required("memo", JSON))
+# The importer's memory of a work, under the name that its source knows it by.
+links = Table("import_links", metadata, _key("work"), _key("name"), _required("memo", JSON))
 
 keys = Table(
     "access_keys",
@@ -151,7 +218,7 @@ devices = Table(
 )
 
 match_counts = Table(
-    "match_counts", metadata, _key("day", Date), _key("painting_id"), _required("count", BigInteger)
+    "match_counts", metadata, _key("work"), _key("day", Date), _required("count", BigInteger)
 )
 
 miss_counts = Table(

@@ -1,11 +1,11 @@
 """Opening the store, and reading from it."""
 
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, func, insert, select, update
+from sqlalchemy import Column, ColumnElement, insert, select, update
 
 from artglance.index.vocabulary import Vocabulary
 from artglance.methods import DEFAULT_METHOD, Method, get_method
@@ -23,10 +23,15 @@ from artglance_server.store.changes import (
 from artglance_server.store.counts import Counts
 from artglance_server.store.database import Database, in_chunks, translate_errors
 from artglance_server.store.devices import Devices
+from artglance_server.store.history import History
+from artglance_server.store.journal import Change
 from artglance_server.store.keys import Keys
 from artglance_server.store.leases import Leases
+from artglance_server.store.links import Link, read_links
 from artglance_server.store.listing import Filter, read_page
 from artglance_server.store.records import (
+    IN_USE,
+    ROOM_SIZES,
     Head,
     Record,
     ReferenceRecord,
@@ -37,9 +42,9 @@ from artglance_server.store.records import (
     read_records,
     read_references,
 )
-from artglance_server.store.schema import paintings, pictures, references, state
+from artglance_server.store.schema import new_token, pictures, references, state
 from artglance_server.store.visibility import public_view
-from artglance_server.store.writer import Writer, new_token
+from artglance_server.store.writer import Writer, writing
 
 
 class Store:
@@ -50,6 +55,7 @@ class Store:
         self.database = database = Database.of(settings)
         self.keys, self.devices = Keys(database), Devices(database)
         self.counts, self.leases = Counts(database), Leases(database)
+        self.history = History(database)
 
     @classmethod
     def open(cls, settings: Settings, method: str = DEFAULT_METHOD) -> "Store":
@@ -60,13 +66,13 @@ class Store:
         store = cls(settings)
         try:
             store.database.migrate()
-            store._begin_history(method)
+            store._initialize(method)
         except BaseException:
             store.close()
             raise
         return store
 
-    def _begin_history(self, method: str) -> None:
+    def _initialize(self, method: str) -> None:
         with self.database.reading() as connection:
             if connection.scalar(select(state.c.id)):
                 return
@@ -88,11 +94,12 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @contextmanager
-    def write(self) -> Iterator[Writer]:
-        """One transaction. It raises one revision, or none if it changes nothing."""
-        with self.database.writing() as connection:
-            yield Writer(connection)
+    def write(self, change: Change | None = None) -> AbstractContextManager[Writer]:
+        """One transaction. It raises one revision, or none if it changes nothing.
+
+        History records it under `change`, which several transactions may share.
+        """
+        return writing(self.database, change or Change())
 
     def head(self) -> Head:
         with self.database.reading() as connection:
@@ -156,9 +163,8 @@ class Store:
 
     def rooms(self) -> dict[str, int]:
         """How many paintings each room has, on view or not."""
-        query = select(paintings.c.room, func.count()).where(paintings.c.room != "")
         with self.database.reading() as connection:
-            return dict(connection.execute(query.group_by("room")).all())
+            return dict(connection.execute(ROOM_SIZES).all())
 
     def reference(self, key: str) -> ReferenceRecord:
         with self.database.reading() as connection:
@@ -180,8 +186,8 @@ class Store:
         return data
 
     def thumbnails(self, keys: Sequence[str]) -> dict[str, bytes]:
-        """Those that still exist."""
-        query = select(pictures.c.key, pictures.c.thumbnail)
+        """Those that are still in use."""
+        query = select(pictures.c.key, pictures.c.thumbnail).join(references).where(IN_USE)
         with self.database.reading() as connection:
             return {
                 key: data
@@ -190,9 +196,13 @@ class Store:
             }
 
     def memos(self) -> dict[str, Any]:
-        """The importer's state by painting id. It outlives its painting."""
+        """The importer's state by the name that the source uses."""
+        return {link.name: link.memo for link in self.links()}
+
+    def links(self) -> list[Link]:
+        """All that the importer remembers, of deleted works first."""
         with self.database.reading() as connection:
-            return dict(connection.execute(select(schema.memos)).all())
+            return read_links(connection)
 
     # What background work finds out about references. None of it raises a revision.
 
@@ -204,7 +214,8 @@ class Store:
 
     def _waiting(self, condition: ColumnElement[bool], limit: int) -> list[ReferenceRecord]:
         with self.database.reading() as connection:
-            keys = connection.scalars(select(references.c.key).where(condition).limit(limit)).all()
+            waiting = select(references.c.key).where(condition, IN_USE)
+            keys = connection.scalars(waiting.limit(limit)).all()
             return read_references(connection, references.c.key.in_(keys)) if keys else []
 
     def set_rating(self, key: str, rating: int, reasons: Sequence[str]) -> None:

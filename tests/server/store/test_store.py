@@ -133,7 +133,7 @@ def test_filters(store):
     assert store.reference(key).lookalikes == []
 
     for _ in range(2):
-        store.counts.add({(today, "a_1"): 2}, {(today, "1"): 1})
+        store.counts.add({(today, "a_1", 0): 2}, {(today, "1"): 1})
     assert ids(unmatched_since=today) == ["ab1"]
     assert store.counts.summary(today)["days"] == [{"day": today, "matches": 4, "no_matches": 2}]
 

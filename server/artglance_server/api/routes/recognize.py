@@ -134,7 +134,7 @@ def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[R
         picture = base64.b64encode(encode_jpeg(answer.draw(worker.store))).decode()
         reply["picture"] = f"data:image/jpeg;base64,{picture}"
     found = [match.painting.id for match in answer.result.matches]
-    outcome = Outcome(found, question.room, question.count, reply["timings_ms"])
+    outcome = Outcome(found, reply["revision"], question.room, question.count, reply["timings_ms"])
     return Response(to_json(reply), media_type="application/json"), outcome
 
 
