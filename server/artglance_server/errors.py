@@ -1,15 +1,26 @@
 """The server's errors. Each has a stable code and the HTTP status that reports it."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from artglance.errors import ArtglanceError
 
 
 class ServerError(ArtglanceError):
     status = 500
     retry_after: int | None = None
+    details: Mapping[str, Any] = {}
+    """What a reply says besides the code and the message."""
 
 
 class InvalidError(ServerError):
     code, status = "invalid", 422
+
+    def __init__(self, message: str, fields: Mapping[str, str] | None = None) -> None:
+        """`fields` says what is wrong with each field, for a form to show beside it."""
+        super().__init__(message)
+        if fields:
+            self.details = {"fields": [{"field": f, "message": m} for f, m in fields.items()]}
 
 
 class UnauthorizedError(ServerError):
@@ -30,6 +41,22 @@ class UploadStalledError(ServerError):
 
 class ConflictError(ServerError):
     code, status = "conflict", 409
+
+
+class EditConflictError(ConflictError):
+    code = "edit_conflict"
+
+    def __init__(self, conflicts: Sequence[Mapping[str, Any]]) -> None:
+        names = ", ".join(each["field"] for each in conflicts[:5])
+        super().__init__(
+            f"Nothing was saved, since {names} is not what you started from. "
+            "Choose between the two texts."
+        )
+        self.details = {"conflicts": conflicts}
+
+
+class StaleError(ServerError):
+    code, status = "stale", 412
 
 
 class TooLargeError(ServerError):

@@ -1,10 +1,10 @@
 """A painting's fields, and what each may hold."""
 
 import datetime
-import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -16,7 +16,8 @@ from pydantic import (
     StringConstraints,
     TypeAdapter,
     ValidationError,
-    model_validator,
+    ValidationInfo,
+    field_validator,
 )
 
 from artglance.painting import TRANSLATABLE
@@ -105,44 +106,35 @@ class PaintingFields(BaseModel):
         AfterValidator(lambda languages: {tag: texts for tag, texts in languages.items() if texts}),
     ] = Field(default_factory=dict, max_length=limits.LANGUAGES)
 
-    @model_validator(mode="after")
-    def _dates_in_order(self) -> "PaintingFields":
-        if self.show_from and self.show_until and self.show_until < self.show_from:
-            raise ValueError("show_until is before show_from; swap them")
-        return self
+    @field_validator("show_until")
+    @classmethod
+    def _dates_in_order(cls, last: Day, info: ValidationInfo) -> Day:
+        if last and (first := info.data.get("show_from")) and last < first:
+            raise ValueError("it is before show_from; swap them")
+        return last
+
+
+def _problems(errors: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """Pydantic's complaints by field, never repeating a long input."""
+    return {
+        ".".join(str(part)[:40] for part in error["loc"] if part not in ("body", "query")): (
+            error["msg"].removeprefix("Value error, ")
+        )
+        for error in errors[:5]
+    }
 
 
 def describe(errors: Sequence[Mapping[str, Any]]) -> str:
-    """Pydantic's complaints as one sentence that never repeats a long input."""
-    problems = []
-    for error in errors[:5]:
-        place = ".".join(str(part)[:40] for part in error["loc"] if part not in ("body", "query"))
-        problem = error["msg"].removeprefix("Value error, ")
-        problems.append(f"{place}: {problem}" if place else problem)
-    return "; ".join(problems) + "."
+    """The same as one sentence."""
+    problems = _problems(errors).items()
+    return "; ".join(f"{place}: {text}" if place else text for place, text in problems) + "."
 
 
 def check_fields(values: Mapping[str, Any]) -> PaintingFields:
     try:
         return PaintingFields.model_validate(values)
     except ValidationError as error:
-        raise InvalidError(describe(error.errors())) from None
-
-
-def fields_of_form(form: Mapping[str, str]) -> dict[str, Any]:
-    """Fields from names and plain text. Unknown names become extra fields."""
-    values: dict[str, Any] = {name: text for name, text in form.items() if text.strip()}
-    for name in values.keys() & {"extra", "translations"}:
-        try:
-            values[name] = json.loads(values[name])
-        except (ValueError, RecursionError):
-            raise InvalidError(f'{name} must be a JSON object, such as {{"a": "b"}}.') from None
-    others = {
-        name: values.pop(name) for name in [*values] if name not in PaintingFields.model_fields
-    }
-    if isinstance(values.setdefault("extra", {}), dict):
-        values["extra"] |= others
-    return values
+        raise InvalidError(describe(error.errors()), _problems(error.errors())) from None
 
 
 _ID, _NAME = TypeAdapter[str](PaintingId), TypeAdapter[str](Name)
@@ -152,7 +144,8 @@ def _check(kind: TypeAdapter[str], text: str, what: str) -> str:
     try:
         return kind.validate_python(text)
     except ValidationError as error:
-        raise InvalidError(f"{what}: {describe(error.errors())}") from None
+        problem = describe(error.errors())
+        raise InvalidError(f"{what}: {problem}", {what: problem.rstrip(".")}) from None
 
 
 def check_id(text: str) -> str:
@@ -165,13 +158,16 @@ def check_name(text: str, what: str = "name") -> str:
 
 def fold(text: str) -> str:
     """Text without case or accents, for comparing with what someone typed."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def natural_order(name: str) -> list[str]:
-    """A sort key that puts "Room 2" before "Room 10"."""
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", fold(name))]
+@lru_cache(1 << 16)
+def natural_order(name: str) -> str:
+    """A sort key that puts "Room 2" before "Room 10", and passes over an opening quote."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), re.sub(r"^\W+", "", fold(name)))
 
 
 def room_key(room: str) -> str:

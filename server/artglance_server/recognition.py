@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from artglance import explain
@@ -10,11 +10,14 @@ from artglance.arrays import Image
 from artglance.imaging.decode import decode_image
 from artglance.imaging.photo import Photo
 from artglance.options import Find
+from artglance.painting import Painting
 from artglance.recognizer import Recognizer
-from artglance.results import Card, Result
+from artglance.results import Card, Match, Result
+from artglance_server.catalogue.off_view import off_view_collection
 from artglance_server.errors import NotFoundError
 from artglance_server.search.text_search import TextSearch
 from artglance_server.store import Store
+from artglance_server.store.visibility import Status, status_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,23 @@ class Answer:
             with suppress(NotFoundError):  # removed a moment ago
                 reference = decode_image(store.master(match.reference))
         return explain.explain(self.photo, self.result, reference)
+
+
+def not_on_view(store: Store, photo: Photo, find: Find) -> list[tuple[Match, Status]]:
+    """For curators: what the photo would match if it were on view, and why it is not."""
+    collection = off_view_collection(store)
+    if not collection.paintings:
+        return []
+    result = Recognizer(collection, store.settings.matching).recognize(photo, find)
+    tied = [each.evidence for each in result.suggestions if each.reason == "look_alike"]
+    found = []
+    for match in filter(None, (*result.matches, *tied)):
+        for record in store.records([match.painting.id]):
+            fields = record.fields
+            if (status := status_of(fields)) != "on_view":
+                painting = Painting(record.id, fields.title, fields.artist, room=fields.room)
+                found.append((replace(match, painting=painting), status))
+    return found
 
 
 def recognize(

@@ -19,6 +19,7 @@ from artglance_server.api.error_replies import handle_error
 from artglance_server.api.middleware import FastPath, RequestRecorder, RouteGuard, Watchdog
 from artglance_server.api.routes import (
     docs,
+    history,
     keys,
     pages,
     paintings,
@@ -37,6 +38,7 @@ from artglance_server.settings import load_settings
 
 ROUTERS = (
     docs.router,
+    history.router,
     keys.router,
     pages.router,
     paintings.router,
@@ -89,6 +91,6 @@ def create_app() -> ASGIApp:
         served,
         allow_origins=[origin.rstrip("/") for origin in settings.cors_origins],
         allow_methods=["*"],
-        allow_headers=["Authorization", "Content-Type"],
-        expose_headers=["Retry-After"],
+        allow_headers=["Authorization", "Content-Type", "If-Match"],
+        expose_headers=["Retry-After", "ETag", "Artglance-Change"],
     )

@@ -9,7 +9,7 @@ from artglance_server import limits
 from artglance_server.api.serializers import PaintingSerializer
 from artglance_server.runtime.authenticator import Caller
 from artglance_server.runtime.worker import Worker
-from artglance_server.store import Filter
+from artglance_server.store import Change, Filter
 
 LANG_HELP = "A language tag such as `it`. Wins over Accept-Language."
 
@@ -53,6 +53,12 @@ async def _caller(request: Request) -> Caller:
     return caller
 
 
+async def _change(request: Request) -> Change:
+    """What the request writes under. The reply names it in a header."""
+    change = request.scope["change"] = Change(request.scope["caller"].name)
+    return change
+
+
 async def _serializer(request: Request) -> PaintingSerializer:
     return PaintingSerializer(request.scope["worker"].secret, request.scope["caller"].key_id)
 
@@ -66,6 +72,7 @@ async def _languages(
 
 WorkerDep = Annotated[Worker, Depends(_worker)]
 CallerDep = Annotated[Caller, Depends(_caller)]
+ChangeDep = Annotated[Change, Depends(_change)]
 SerializerDep = Annotated[PaintingSerializer, Depends(_serializer)]
 LanguagesDep = Annotated[tuple[str, ...], Depends(_languages)]
 Offset = Annotated[int, Query(ge=0, le=limits.OFFSET)]

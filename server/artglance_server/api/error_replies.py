@@ -1,12 +1,14 @@
 """Every failure as a reply of one shape: {"error": {"code": ..., "message": ...}}."""
 
+import json
 import logging
 from collections.abc import Mapping
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 
 from artglance.errors import ArtglanceError, ImageTooLargeError
 from artglance_server.errors import InvalidError, ServerError, TooLargeError, UploadStalledError
@@ -20,7 +22,7 @@ _HTTP_ERRORS = {
 }
 
 
-def reply_for(error: Exception) -> JSONResponse:
+def reply_for(error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return _reply(499, "disconnected", "")  # for the log, which is how proxies put it
     if isinstance(error, MemoryError):
@@ -36,10 +38,10 @@ def reply_for(error: Exception) -> JSONResponse:
         headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, TooLargeError | UploadStalledError):
         headers["Connection"] = "close"  # or the rest of the body would have to be read
-    return _reply(error.status, error.code, str(error), headers)
+    return _reply(error.status, error.code, str(error), headers, error.details)
 
 
-async def handle_error(request: Request, error: Exception) -> JSONResponse:
+async def handle_error(request: Request, error: Exception) -> Response:
     """As `reply_for`, for the framework's own errors too."""
     if isinstance(error, RequestValidationError):
         message = describe(error.errors())
@@ -57,8 +59,16 @@ async def handle_error(request: Request, error: Exception) -> JSONResponse:
 
 
 def _reply(
-    status: int, code: str, message: str, headers: Mapping[str, str] | None = None
-) -> JSONResponse:
-    # What a caller sent may be quoted in the message, and need not be valid text.
-    message = message.encode(errors="replace").decode()
-    return JSONResponse({"error": {"code": code, "message": message}}, status, headers)
+    status: int,
+    code: str,
+    message: str,
+    headers: Mapping[str, str] | None = None,
+    details: Mapping[str, Any] | None = None,
+) -> Response:
+    # What a caller sent may be quoted in it, and need not be valid text.
+    text = json.dumps(
+        {"error": {"code": code, "message": message, **(details or {})}},
+        ensure_ascii=False,
+        separators=(",", ":"),
+    )
+    return Response(text.encode(errors="replace"), status, headers, "application/json")

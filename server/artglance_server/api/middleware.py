@@ -131,6 +131,8 @@ class RequestRecorder:
                 status = message["status"]
                 if _NO_SNIFFING not in (headers := message.get("headers", ())):
                     message["headers"] = [*headers, _NO_SNIFFING]
+                if (change := scope.get("change")) and change.id:
+                    message["headers"].append((b"artglance-change", b"%d" % change.id))
             await send(message)
 
         try:

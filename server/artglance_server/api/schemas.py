@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from artglance.results import Hint, Reason
 from artglance_server.fields import PaintingFields
+from artglance_server.store.visibility import Status
 
 T = TypeVar("T")
 
@@ -40,6 +41,11 @@ class Page(BaseModel, Generic[T]):
     total: int
     offset: int
     limit: int
+
+
+class Changed(BaseModel):
+    changed: int
+    missing: list[str] = Field(description="The ids that named no painting.")
 
 
 class Card(BaseModel):
@@ -103,8 +109,24 @@ class Recognition(BaseModel):
     text: list[Reading] = Field([], description="What was read. Only with `read_label=true`.")
 
 
+class NotOnView(BaseModel):
+    painting: Card
+    status: Status
+    outline: list[tuple[int, int]]
+
+
 class Explanation(Recognition):
+    not_on_view: list[NotOnView] = Field(description="What it would match if that were on view.")
+    photo: str = _example("data:image/jpeg;base64,/9j/4AAQ", "The photo, upright and smaller.")
     picture: str = _example("data:image/jpeg;base64,/9j/4AAQ", "The evidence, drawn.")
+
+
+class Original(BaseModel):
+    key: str
+    width: int
+    height: int
+    outline: list[tuple[float, float]] = Field(description="The crop's corners in it.")
+    image_url: str
 
 
 class Reference(BaseModel):
@@ -118,6 +140,10 @@ class Reference(BaseModel):
     reasons: list[str]
     lookalikes: list[str] = Field(description="Other paintings that it duplicates or resembles.")
     words: str | None = Field(description="What is written in it, or null until it is read.")
+    original: Original | None = Field(description="For a crop, the whole picture.")
+    work_outline: list[tuple[float, float]] | None = Field(
+        description="Where the work lies in it, as shares of its sides. Null if it fills it."
+    )
     image_url: str
     thumbnail_url: str
 
@@ -128,6 +154,10 @@ class AdminPainting(PaintingFields):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     id: str = _example("SK-A-2344")
+    work: str = Field(description="Identifies it for good, whatever becomes of its id.")
+    etag: str = Field(description="For If-Match.")
+    status: Status
+    near_miss: bool = Field(False, description="A search found it, but it is not what was typed.")
     revision: int = Field(description="The catalogue's revision when it last changed.")
     rating: int | None = Field(description="That of its best reference.")
     lookalikes: list[str]

@@ -8,6 +8,7 @@ from typing import Any
 from artglance.painting import Painting
 from artglance_server.catalogue.pictures import Size
 from artglance_server.store import Record
+from artglance_server.store.visibility import status_of
 
 _DAY = 86400
 
@@ -18,11 +19,18 @@ def describe_record(record: Record) -> dict[str, Any]:
     return {
         "id": record.id,
         **dict(record.fields),
+        "work": record.work,
+        "etag": record.etag,
+        "status": status_of(record.fields),
         "revision": record.revision,
         "rating": max(ratings, default=None),
         "lookalikes": sorted({other for each in record.references for other in each.lookalikes}),
         "references": [
-            {**vars(each), "on_card": each.key == record.cover_reference}
+            vars(each)
+            | {
+                "on_card": each.key == record.cover_reference,
+                "original": each.original and vars(each.original).copy(),
+            }
             for each in record.references
         ],
     }
@@ -46,18 +54,20 @@ class PaintingSerializer:
 
     def admin(self, record: Record) -> dict[str, Any]:
         painting = describe_record(record)
-        painting["picture_url"] = self._admin_url(record.cover_reference, "card")
-        painting["thumbnail_url"] = self._admin_url(record.cover_reference, "thumbnail")
+        painting["picture_url"] = self.admin_url(record.cover_reference, "card")
+        painting["thumbnail_url"] = self.admin_url(record.cover_reference, "thumbnail")
         for reference in painting["references"]:
-            reference["image_url"] = self._admin_url(reference["key"], "master")
-            reference["thumbnail_url"] = self._admin_url(reference["key"], "thumbnail")
+            reference["image_url"] = self.admin_url(reference["key"], "master")
+            reference["thumbnail_url"] = self.admin_url(reference["key"], "thumbnail")
+            if original := reference["original"]:
+                original["image_url"] = self.admin_url(original["key"], "master")
         return painting
 
     def _public_url(self, key: str, size: Size) -> str:
         """Works for as long as the picture is on the card of a painting on view."""
         return f"/pictures/{key}?size={size}&signature={self.signature(key, size)}"
 
-    def _admin_url(self, key: str, size: Size) -> str:
+    def admin_url(self, key: str, size: Size) -> str:
         """Works until tomorrow ends or the key is revoked. Stable all day, for caching."""
         by, until = self._key_id, (int(time.time()) // _DAY + 2) * _DAY
         signature = self.signature(key, size, by, until)

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
-from artglance.arrays import Image
+from artglance import geometry
+from artglance.arrays import Array, Image
 from artglance.collection import Collection
 from artglance.errors import ImageError
 from artglance.imaging.decode import decode_image
@@ -15,9 +17,17 @@ from artglance.imaging.photo import Photo
 from artglance_server import limits
 from artglance_server.catalogue.ingest import fingerprint_of, prepare_pixels, straighten
 from artglance_server.catalogue.lookalikes import lookalike_references
+from artglance_server.catalogue.patches import as_meant, with_known_room
 from artglance_server.fields import check_fields, check_id
-from artglance_server.store import Record, Store, Writer
-from artglance_server.store.records import BLANK, PreparedReference
+from artglance_server.store import Change, Record, Store, Writer
+from artglance_server.store.records import (
+    PreparedReference,
+    ReferenceRecord,
+    lookup_form,
+    no_painting,
+    read_records,
+    read_works,
+)
 
 Corners = Sequence[tuple[float, float]]
 
@@ -26,7 +36,7 @@ def _prepare(
     store: Store, collection: Collection, painting_id: str, pixels: Image, **about: Any
 ) -> PreparedReference:
     prepared = prepare_pixels(pixels, store.head().method, **about)
-    resembled = lookalike_references(collection, pixels, painting_id)
+    resembled = lookalike_references(store, collection, pixels, painting_id)
     return replace(prepared, lookalikes=list(resembled.values()))
 
 
@@ -48,16 +58,17 @@ def add_painting(
     painting_id: str,
     values: Mapping[str, Any],
     images: Iterable[tuple[str, bytes | Path]],
+    change: Change | None = None,
 ) -> Record:
     """`images` are (file name, source) pairs. They are read one at a time."""
-    painting_id = check_id(painting_id)
+    painting_id, values = check_id(painting_id), as_meant(values)
     check_fields(values)  # before the slow part
     prepared = []
     for name, source in images:
         about = {"origin": name, "fingerprint": fingerprint_of(source)}
         prepared.append(_prepare(store, collection, painting_id, _decode(source, name), **about))
-    with store.write() as writer:
-        writer.add(painting_id, values, prepared)
+    with store.write(change) as writer:
+        writer.add(painting_id, with_known_room(writer, values), prepared)
         return writer.require(painting_id)
 
 
@@ -67,50 +78,69 @@ def add_references(
     painting_id: str,
     images: Iterable[tuple[str, bytes | Path]],
     outline: Corners | None = None,
+    change: Change | None = None,
 ) -> Record:
     """With `outline`, what lies inside it in each image is straightened and kept."""
-    painting_id = store.get(painting_id).id
+    record = store.get(painting_id)
     prepared = [
-        _prepare(store, collection, painting_id, _decode(source, name, outline), origin=name)
+        _prepare(store, collection, record.id, _decode(source, name, outline), origin=name)
         for name, source in images
     ]
-    with store.write() as writer:
+    with store.write(change) as writer:
+        # Its id may have changed, or passed to another painting, while the images were read.
+        if not (now := read_works(writer.connection, [record.work]).get(record.work)):
+            raise no_painting(record.id)
         for reference in prepared:
-            writer.add_reference(painting_id, reference)
-        return writer.require(painting_id)
+            writer.add_reference(now.id, reference)
+        return writer.require(now.id)
 
 
-def crop_reference(store: Store, collection: Collection, key: str, outline: Corners) -> Record:
-    """The crop keeps its source's fingerprint, so the next import leaves it be."""
+def crop_reference(
+    store: Store,
+    collection: Collection,
+    key: str,
+    outline: Corners | None,
+    change: Change | None = None,
+    *,
+    turns: int = 0,
+    from_original: bool = False,
+) -> Record:
+    """Keep what is inside `outline`, turned clockwise by so many quarters.
+
+    It is always cut from the original, so cropping again loses no quality. It keeps its source's
+    fingerprint, so the next import leaves it be.
+    """
     old = store.reference(key)
-    pixels = _decode(store.master(key), "", outline)
+    whole = old.original or old
+    frame = whole if from_original else old
+    corners = np.array(outline or geometry.corners(frame.width, frame.height), np.float32)
+    corners = np.roll(corners if from_original else _in_original(old, corners), turns, axis=0)
+    pixels = _decode(store.master(whole.key), "", corners.tolist())
     prepared = _prepare(
         store, collection, old.painting_id, pixels, origin=old.origin, fingerprint=old.fingerprint
     )
-    with store.write() as writer:
-        writer.replace_reference(key, prepared)
-        return writer.require(old.painting_id)
+    prepared = replace(prepared, original=whole.key, outline=corners.tolist())
+    with store.write(change) as writer:
+        return writer.owner(writer.replace_reference(key, prepared))
 
 
-def edit_paintings(writer: Writer, ids: Sequence[str], patch: Mapping[str, Any]) -> int:
-    """Apply a JSON merge patch to each. Returns how many it changed."""
-    changed = 0
-    for record in writer.require_all(ids):
-        old = dict(record.fields)
-        new = _merged(old, patch)
-        # A null clears a field. Unknown names stay, to be refused.
-        blank = {name: value for name, value in BLANK if name not in new}
-        changed += writer.update_record(record, {**patch, **new, **blank})
-    return changed
+def _in_original(reference: ReferenceRecord, corners: Array) -> Array:
+    """`corners` (4 x 2), from the reference's pixels to those of the picture it was cut from."""
+    if reference.original is None:
+        return corners
+    own = geometry.corners(reference.width, reference.height)
+    warp = cv2.getPerspectiveTransform(own, np.array(reference.original.outline, np.float32))
+    moved: Array = cv2.perspectiveTransform(corners[None], warp)[0]
+    return moved
 
 
-def _merged(old: Any, patch: Any, depth: int = 3) -> Any:
-    if not isinstance(patch, Mapping) or not depth:
-        return patch
-    merged = dict(old) if isinstance(old, Mapping) else {}
-    for name, value in patch.items():
-        if value is None:
-            merged.pop(name, None)
-        else:
-            merged[name] = _merged(merged.get(name), value, depth - 1)
-    return merged
+def chosen_records(
+    writer: Writer, ids: Sequence[str], *, skip_missing: bool
+) -> tuple[list[Record], list[str]]:
+    """The paintings, and the ids that name none."""
+    wanted = list(dict.fromkeys(map(lookup_form, ids)))
+    records = read_records(writer.connection, wanted)
+    missing = sorted(set(wanted) - {record.id for record in records})
+    if missing and not skip_missing:
+        raise no_painting(missing[0])
+    return records, missing

@@ -5,12 +5,25 @@ from artglance.collection import Collection
 from artglance.decision.selection import MIN_CONFIDENCE
 from artglance.imaging.resize import fit
 from artglance.recognizer import Recognizer
+from artglance_server.catalogue.off_view import off_view_collection
+from artglance_server.store import Store
 
 _SIDE = 400  # a copy shows at any size, and finding nothing costs less in a small picture
 
 
-def lookalike_references(collection: Collection, picture: Image, own_id: str) -> dict[str, str]:
-    """The paintings that it would be taken for if its own were not there, by reference key."""
+def lookalike_references(
+    store: Store, collection: Collection, picture: Image, own_id: str
+) -> dict[str, str]:
+    """The paintings that it would be taken for if its own were not there, by reference key.
+
+    Those that are not on view count too, since they may be one day.
+    """
+    found = _resembled(collection, picture, own_id)
+    off_view = off_view_collection(store)
+    return found | _resembled(off_view, picture, own_id) if off_view.paintings else found
+
+
+def _resembled(collection: Collection, picture: Image, own_id: str) -> dict[str, str]:
     others = collection.updated([], [own_id]) if own_id in collection.paintings else collection
     small = fit(picture, _SIDE)
     result = Recognizer(others).recognize(small if min(small.shape[:2]) >= 16 else picture)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from artglance.methods import DEFAULT_METHOD, get_method
+from artglance_server.catalogue.purging import sweep_caches
 from artglance_server.errors import NotFoundError
 from artglance_server.settings import Settings
 from artglance_server.store import Store, reindex
@@ -23,6 +24,7 @@ def open_catalogue(
         )
     store = Store.open(settings, method or DEFAULT_METHOD)
     try:
+        sweep_caches(store, store.head().purged)
         reindex.reindex(store, get_method(method) if method else store.method, report)
     except BaseException:
         store.close()

@@ -19,7 +19,8 @@ class Pictures:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._recent = lru_cache(128)(self._owner_and_jpeg)
+        self._recent = lru_cache(128)(self.jpeg)
+        self._owner = lru_cache(1024)(self._read_owner)
 
     def jpeg(self, key: str, size: Size) -> bytes:
         if size == "thumbnail":
@@ -30,11 +31,12 @@ class Pictures:
     def public_jpeg(self, collection: Collection, key: str, size: Size) -> bytes:
         """Only the cover of a painting that is on view."""
         if collection.has_reference(key):
-            owner, jpeg = self._recent(key, size)
-            painting = collection.paintings[owner]
-            if painting.picture == key and painting.on_view(datetime.date.today().isoformat()):
-                return jpeg
+            painting = collection.paintings.get(self._owner(key, collection.revision))
+            today = datetime.date.today().isoformat()
+            if painting and painting.picture == key and painting.on_view(today):
+                return self._recent(key, size)
         raise NotFoundError("That picture is no longer shown. Ask for the painting again.")
 
-    def _owner_and_jpeg(self, key: str, size: Size) -> tuple[str, bytes]:
-        return self._store.reference(key).painting_id, self.jpeg(key, size)
+    def _read_owner(self, key: str, revision: int) -> str:
+        """A rename or a merge changes it, so it is kept only for one revision."""
+        return self._store.reference(key).painting_id

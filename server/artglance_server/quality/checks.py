@@ -31,7 +31,7 @@ def assess(store: Store, collection: Collection, reference: ReferenceRecord) -> 
         picture = decode_image(store.master(reference.key))
     except (ImageError, NotFoundError):
         return Assessment(reference, Rating(0, ["Its stored image is damaged. Add it again."]), {})
-    lookalikes = lookalike_references(collection, picture, reference.painting_id)
+    lookalikes = lookalike_references(store, collection, picture, reference.painting_id)
     return Assessment(reference, rate(picture, collection.method.name), lookalikes)
 
 

@@ -129,6 +129,9 @@ class LiveCollection:
         self._unsaved, self._cached = False, snapshot.collection.segments[:1]
         try:
             with self._file_lock:
+                if self._store.head().purged > snapshot.head.revision:
+                    self._unsaved = True  # it may hold what has just been purged
+                    return
                 for leftover in self._folder.glob(".*.partial"):  # of a process that was killed
                     leftover.unlink()
                 index_cache.save(

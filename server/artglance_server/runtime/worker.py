@@ -14,6 +14,7 @@ from artglance.collection import Collection
 from artglance.errors import ArtglanceError
 from artglance.recognizer import Recognizer
 from artglance_server.catalogue.pictures import Pictures
+from artglance_server.catalogue.purging import sweep_caches
 from artglance_server.errors import UnavailableError
 from artglance_server.runtime.authenticator import Authenticator
 from artglance_server.runtime.executor import Pool
@@ -54,6 +55,7 @@ class Worker:
         self._change = ChangeToken(store.database)
         self._token_thread = ThreadPoolExecutor(1, thread_name_prefix="change token")
         self._keys_token = ""
+        self._swept = 0
         self._keys_lock = threading.Lock()
         self._closing = threading.Event()
         self._follow()
@@ -145,6 +147,9 @@ class Worker:
                 log.warning("The database is available again.")
             self._refresh()
             self.collection().prepare()
+            if (purged := self.live.snapshot.head.purged) != self._swept:
+                sweep_caches(self.store, purged)
+                self._swept = purged
             self.live.adopt_cache()
         except UnavailableError as error:
             self._set_stale(error)

@@ -1,6 +1,5 @@
 """The words of the whole catalogue, kept current at a cost that follows the change."""
 
-import datetime
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,11 +12,11 @@ from artglance.arrays import Array
 from artglance.errors import FormatError
 from artglance.formats import container
 from artglance.formats.atomic import write_atomically
-from artglance.painting import is_on_view
 from artglance_server.search.postings import Placement, Segment
 from artglance_server.store import Store
 from artglance_server.store.changes import Texts
 from artglance_server.store.records import Head, lookup_form
+from artglance_server.store.visibility import Status, status_of
 
 Admits = Callable[[Placement], bool]
 _RECENT = 200  # changed paintings held apart, or 2% of a large catalogue, before a rebuild
@@ -54,6 +53,8 @@ class WordIndex:
         main = Segment.of(dict(everything.rows), everything.head.public_fields)
         if len(main.ids) >= _WORTH_SAVING:
             _save(store.settings.data, everything.head, main)
+            if store.head().purged > everything.head.revision:  # a purge overtook it
+                (store.settings.data / _FILE).unlink(missing_ok=True)
         return cls.of(everything.head, main)
 
     def caught_up(self, store: Store) -> "WordIndex":
@@ -82,13 +83,18 @@ class WordIndex:
                 yield segment, admitted.take(segment.placement_of) & current
 
 
-def admitting(rooms: Sequence[str], *, on_view: bool, hidden: bool | None = None) -> Admits:
-    """Paintings in `rooms`, or in any; with `on_view`, only those that visitors may see today."""
-    names = {lookup_form(name) for name in rooms} - {""}
-    today = datetime.date.today().isoformat()
+def admitting(
+    rooms: Sequence[str], *, on_view: bool, hidden: bool | None = None, status: Status | None = None
+) -> Admits:
+    """Paintings in `rooms`, or in any; with `on_view`, only those that visitors may see today.
+
+    Without `on_view`, an empty name stands for no room.
+    """
+    names = {name for name in map(lookup_form, rooms) if name or not on_view}
+    wanted = "on_view" if on_view else status
 
     def admits(it: Placement) -> bool:
-        if on_view and (it.hidden or not is_on_view(it.show_from, it.show_until, today)):
+        if wanted and status_of(it) != wanted:
             return False
         return hidden in (None, it.hidden) and (not names or it.room in names)
 

@@ -12,11 +12,13 @@ from artglance_server.errors import UnavailableError
 from artglance_server.search.index import Admits, WordIndex, admitting, best_ids
 from artglance_server.search.postings import Hits, Kind, Segment
 from artglance_server.search.tokens import id_form, words_of
-from artglance_server.store import Store
+from artglance_server.store import Record, Store
+from artglance_server.store.visibility import Status
 
 _MAX_TERMS = 12
 _FULLNESS = 0.25  # how much "Venus" prefers that title to "Venus and Adonis"
 _MIN_SHARE = 0.6  # of the query's letters, when no painting has every word
+_SEARCHED = ("title", "artist")
 _WORTH = {
     Kind.WHOLE_ID: 1.2,
     Kind.ID: 0.9,
@@ -84,6 +86,16 @@ def _score(segment: Segment, query: str, terms: list[str], worth: Array) -> tupl
     return scores, letters
 
 
+def _says(record: Record, query: str) -> bool:
+    """Whether it has every word as it was typed, the last perhaps unfinished."""
+    fields = record.fields
+    texts = [record.id, fields.title, fields.artist, *fields.extra.values()]
+    texts += [each.get(name, "") for each in fields.translations.values() for name in _SEARCHED]
+    words = set(words_of(" ".join(texts + [each.words or "" for each in record.references])))
+    *whole, last = words_of(query) or [""]
+    return words.issuperset(whole) and any(word.startswith(last) for word in words)
+
+
 class TextSearch:
     """Follows the store by itself. Any number of threads may share one."""
 
@@ -110,7 +122,15 @@ class TextSearch:
         *,
         everything: bool = False,
         hidden: bool | None = None,
+        status: Status | None = None,
     ) -> Found:
         """What visitors may find, or with `everything` what an admin may."""
-        admits = admitting(rooms, on_view=not everything, hidden=hidden)
+        admits = admitting(rooms, on_view=not everything, hidden=hidden, status=status)
         return _ranked(self.index(), query, admits, count, private=everything)
+
+    def near_misses(self, query: str, found: Sequence[Record]) -> set[str]:
+        """The ids that were found only by forgiving a misspelling, or beside an exact id."""
+        exact = {record.id for record in self._store.records([query, query.upper(), query.lower()])}
+        exact = exact or {each.id for each in found if words_of(each.id) == words_of(query)}
+        meant = exact or {record.id for record in found if _says(record, query)}
+        return {record.id for record in found} - meant

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, case, null, select
 
 from artglance.collection import Entry
+from artglance.painting import Painting
 from artglance.reference import Reference
 from artglance_server.fields import PaintingFields
 from artglance_server.store.records import Head, cursor_of, read_head, read_records
@@ -72,6 +73,31 @@ def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str
             entries.append(Entry(painting, indexed))
         elif known is not None:
             removed.append(record.id)
+    return Changes(head, known is None, entries, removed)
+
+
+def read_off_view(connection: Connection, cursor: str | None) -> Changes:
+    """As `read_changes`, for paintings that are hidden or have show dates. Never for visitors."""
+    head = read_head(connection)
+    if cursor == head.cursor:
+        return Changes(head, False, [], [])
+    known, column = revision_of(connection, cursor, head), paintings.c
+    since = -1 if known is None else known
+    removed = [
+        painting_id
+        for table in (() if known is None else (paintings, withdrawals))
+        for painting_id in connection.scalars(select(table.c.id).where(table.c.revision > since))
+    ]
+    restricted = column.hidden | column.show_from.is_not(None) | column.show_until.is_not(None)
+    rows = connection.execute(
+        select(column.id, features.c.key, features.c.data)
+        .select_from(paintings.join(references).join(features))
+        .where(column.revision > since, restricted, features.c.kind == head.kind)
+    )
+    held: dict[str, dict[str, Reference | None]] = {}
+    for painting_id, key, data in rows:
+        held.setdefault(painting_id, {})[key] = Reference.from_bytes(data)
+    entries = [Entry(Painting(each), indexed) for each, indexed in held.items()]
     return Changes(head, known is None, entries, removed)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, Table, delete, exists, func, select, update
 
 from artglance_server.store import schema
 from artglance_server.store.database import in_chunks
@@ -30,6 +30,12 @@ def purge(writer: Writer, works: Sequence[str]) -> None:
         pending = merged
     connection.execute(delete(history).where(~exists().where(steps.c.change == history.c.id)))
     connection.execute(update(schema.state), {"purged": writer.revision()})
+
+
+def tables_to_scrub() -> list[Table]:
+    """Those whose files may still hold what was purged."""
+    apart = (schema.state, schema.leases, schema.keys, schema.vocabularies)
+    return [table for table in schema.metadata.sorted_tables if table not in apart]
 
 
 def _erase(connection: Connection, works: Sequence[str]) -> None:

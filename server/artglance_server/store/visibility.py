@@ -2,12 +2,34 @@
 
 import datetime
 from collections.abc import Collection
+from typing import Literal, Protocol
 
 from sqlalchemy import ColumnElement, or_
 
 from artglance.painting import Painting
 from artglance_server.store.records import Record
 from artglance_server.store.schema import paintings
+
+Status = Literal["on_view", "hidden", "upcoming", "ended"]
+
+
+class Placed(Protocol):
+    @property
+    def hidden(self) -> bool: ...
+    @property
+    def show_from(self) -> datetime.date | str | None: ...
+    @property
+    def show_until(self) -> datetime.date | str | None: ...
+
+
+def status_of(painting: Placed) -> Status:
+    """Whether it is on view today, or why not."""
+    today = datetime.date.today().isoformat()
+    if painting.hidden:
+        return "hidden"
+    if str(painting.show_from or today) > today:
+        return "upcoming"
+    return "ended" if str(painting.show_until or today) < today else "on_view"
 
 
 def public_view(record: Record, public_fields: Collection[str]) -> Painting | None:
@@ -44,3 +66,14 @@ def on_view(day: datetime.date) -> ColumnElement[bool]:
         & or_(column.show_from.is_(None), column.show_from <= day)
         & or_(column.show_until.is_(None), column.show_until >= day)
     )
+
+
+def has_status(status: Status) -> ColumnElement[bool]:
+    """`status_of` in SQL."""
+    column, today = paintings.c, datetime.date.today()
+    return {
+        "on_view": on_view(today),
+        "hidden": column.hidden,
+        "upcoming": ~column.hidden & (column.show_from > today),
+        "ended": ~column.hidden & (column.show_until < today),
+    }[status]

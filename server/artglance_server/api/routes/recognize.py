@@ -10,8 +10,10 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 from starlette.types import Scope
 
+from artglance.arrays import Image
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.photo import Photo
+from artglance.imaging.resize import fit
 from artglance.options import Find
 from artglance_server import limits, recognition
 from artglance_server.api import schemas
@@ -31,6 +33,7 @@ VISITORS_SHARE = 0.5  # of the queue, so that phones cannot crowd out the museum
 # A JPEG up to this size decodes in milliseconds. Anything else may take a second, so it queues
 # apart from the kiosks' frames.
 FRAME_BYTES = limits.MB
+SHOWN_SIDE = 1600  # of the photo that /explain sends back, since browsers cannot show a HEIC
 
 
 class Question(BaseModel):
@@ -131,11 +134,21 @@ def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[R
     reply = answer.to_dict(lambda painting: serializer.public(painting, languages))
     reply["stale"] = worker.stale
     if draw:
-        picture = base64.b64encode(encode_jpeg(answer.draw(worker.store))).decode()
-        reply["picture"] = f"data:image/jpeg;base64,{picture}"
+        reply["picture"] = _data_url(answer.draw(worker.store))
+        reply["photo"] = _data_url(fit(photo.rgb(SHOWN_SIDE), SHOWN_SIDE))
+        reply["not_on_view"] = [
+            match.to_dict(serializer.public) | {"status": status}
+            for match, status in recognition.not_on_view(worker.store, photo, question.find)
+        ]
+        if reply["not_on_view"]:
+            reply["hint"] = None  # nothing is wrong with the photo
     found = [match.painting.id for match in answer.result.matches]
     outcome = Outcome(found, reply["revision"], question.room, question.count, reply["timings_ms"])
     return Response(to_json(reply), media_type="application/json"), outcome
+
+
+def _data_url(pixels: Image) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(encode_jpeg(pixels)).decode()}"
 
 
 def _header(scope: Scope, name: bytes) -> bytes:

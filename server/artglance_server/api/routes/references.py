@@ -1,13 +1,13 @@
 """Adding, cropping, choosing and removing a painting's reference images."""
 
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
-from artglance_server.api.dependencies import SerializerDep, WorkerDep
+from artglance_server.api.dependencies import ChangeDep, SerializerDep, WorkerDep
 from artglance_server.api.schemas import AdminPainting, Outline, Reference
 from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits
@@ -31,7 +31,9 @@ _FORM = {
     openapi_extra={"requestBody": form_schema(_FORM, ["painting_id", "image"])},
 )
 @allow(Access.ADMIN, limits.REFERENCE_BYTES)
-async def add_reference(request: Request, worker: WorkerDep, serializer: SerializerDep) -> Any:
+async def add_reference(
+    request: Request, worker: WorkerDep, serializer: SerializerDep, change: ChangeDep
+) -> Any:
     """Give a painting another image.
 
     With `outline`, as /recognize reports it, the painting is cut from the photo and straightened.
@@ -46,7 +48,12 @@ async def add_reference(request: Request, worker: WorkerDep, serializer: Seriali
             raise InvalidError("outline must be JSON: four [x, y] corners, in pixels.") from None
         record = await worker.slow_pool.run(
             lambda: edits.add_references(
-                worker.store, worker.collection(), form["painting_id"], contents(images), outline
+                worker.store,
+                worker.collection(),
+                form["painting_id"],
+                contents(images),
+                outline,
+                change,
             )
         )
     return serializer.admin(record)
@@ -64,31 +71,61 @@ def get_reference(key: str, worker: WorkerDep, serializer: SerializerDep) -> Any
 
 
 class Crop(BaseModel):
-    outline: Outline
+    outline: Outline | None = None
+    rotate: Literal[0, 90, 180, 270] = Field(0, description="Degrees clockwise.")
+    from_original: bool = Field(False, description="The outline is in the original's pixels.")
 
 
 @router.post("/references/{key}/crop", response_model=AdminPainting)
 @allow(Access.ADMIN)
-async def crop_reference(key: str, crop: Crop, worker: WorkerDep, serializer: SerializerDep) -> Any:
-    """Keep only what lies inside an outline, straightened. The reference gets a new key."""
+async def crop_reference(
+    key: str, crop: Crop, worker: WorkerDep, serializer: SerializerDep, change: ChangeDep
+) -> Any:
+    """Keep what lies inside an outline, straightened, or rotate. The original is kept.
+
+    The reference gets a new key.
+    """
+    if not (crop.outline or crop.rotate):
+        raise InvalidError("Send an `outline` of four corners, or `rotate`.")
+    change.action = "crop"
     record = await worker.slow_pool.run(
-        lambda: edits.crop_reference(worker.store, worker.collection(), key, crop.outline)
+        lambda: edits.crop_reference(
+            worker.store,
+            worker.collection(),
+            key,
+            crop.outline,
+            change,
+            turns=crop.rotate // 90,
+            from_original=crop.from_original,
+        )
     )
     return serializer.admin(record)
 
 
+@router.post("/references/{key}/original", response_model=AdminPainting)
+@allow(Access.ADMIN)
+def restore_original(
+    key: str, worker: WorkerDep, serializer: SerializerDep, change: ChangeDep
+) -> Any:
+    """Put the whole picture back in the place of a crop."""
+    with worker.store.write(change) as writer:
+        return serializer.admin(writer.restore_original(key))
+
+
 @router.post("/references/{key}/card", response_model=AdminPainting)
 @allow(Access.ADMIN)
-def show_reference_on_card(key: str, worker: WorkerDep, serializer: SerializerDep) -> Any:
+def show_reference_on_card(
+    key: str, worker: WorkerDep, serializer: SerializerDep, change: ChangeDep
+) -> Any:
     """Make this the picture that visitors see."""
-    with worker.store.write() as writer:
+    with worker.store.write(change) as writer:
         writer.choose_cover(key)
         return serializer.admin(writer.owner(key))
 
 
 @router.delete("/references/{key}", status_code=204)
 @allow(Access.ADMIN)
-def remove_reference(key: str, worker: WorkerDep) -> None:
+def remove_reference(key: str, worker: WorkerDep, change: ChangeDep) -> None:
     """Remove a reference. 409 if it is its painting's only one."""
-    with worker.store.write() as writer:
+    with worker.store.write(change) as writer:
         writer.remove_reference(key)

@@ -22,6 +22,7 @@ from artglance_server.api.dependencies import (
 from artglance_server.api.schemas import Card, Page
 from artglance_server.errors import ForbiddenError
 from artglance_server.fields import natural_order
+from artglance_server.languages import language_names
 from artglance_server.runtime.worker import Worker
 
 router = APIRouter(tags=["rooms"])
@@ -35,6 +36,23 @@ class Room(BaseModel):
 class RoomList(BaseModel):
     rooms: list[Room]
     languages: list[str] = Field(description="Those that any painting is translated into.")
+
+
+class Language(BaseModel):
+    tag: str
+    name: str
+
+
+class LanguageList(BaseModel):
+    languages: list[Language]
+
+
+@router.get("/languages")
+@allow(Access.ADMIN)
+def list_languages() -> LanguageList:
+    """The languages that a translation may be in, by their English names."""
+    names = language_names().items()
+    return LanguageList(languages=[Language(tag=tag, name=name) for tag, name in names])
 
 
 def _on_view(worker: Worker) -> list[Painting]:
@@ -75,6 +93,6 @@ def browse(
     """The paintings on view today, in some rooms or in all, by title."""
     rooms = normal_rooms(room)
     paintings = [each for each in _on_view(worker) if not rooms or each.room in rooms]
-    paintings.sort(key=lambda p: (not p.title, p.in_language(languages).title.casefold(), p.id))
+    paintings.sort(key=lambda p: (not p.title, natural_order(p.in_language(languages).title), p.id))
     items = [serializer.public(each, languages) for each in paintings[offset : offset + limit]]
     return {"items": items, "total": len(paintings), "offset": offset, "limit": limit}

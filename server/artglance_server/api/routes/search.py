@@ -17,6 +17,7 @@ from artglance_server.api.dependencies import (
 from artglance_server.api.schemas import AdminPainting, Card, Page
 from artglance_server.errors import ForbiddenError
 from artglance_server.ocr.extra import MAX_QUERY
+from artglance_server.store.visibility import Status
 
 router = APIRouter(tags=["search"])
 
@@ -40,16 +41,21 @@ def search(
     room: Rooms,
     all: Annotated[bool, Everything] = False,
     hidden: Annotated[bool | None, Query(description="With `all`: only these, or none.")] = None,
+    status: Annotated[Status | None, Query(description="With `all`: only these.")] = None,
     offset: Offset = 0,
     limit: Limit = 20,
 ) -> Any:
     """Paintings on view, by title, artist, id or words in the picture, however misspelt."""
     if all and caller.role < Access.ADMIN:
         raise ForbiddenError("Only an admin key may search all paintings. Leave out `all`.")
-    ids, total = worker.text_search.search(q, offset + limit, room, everything=all, hidden=hidden)
+    ids, total = worker.text_search.search(
+        q, offset + limit, room, everything=all, hidden=hidden, status=status
+    )
     ids = ids[offset:]
     if all:
-        items = [serializer.admin(record) for record in worker.store.records(ids)]
+        records = worker.store.records(ids)
+        near = worker.text_search.near_misses(q, records)
+        items = [serializer.admin(each) | {"near_miss": each.id in near} for each in records]
     else:
         paintings = worker.collection().paintings
         items = [serializer.public(paintings[it], languages) for it in ids if it in paintings]

@@ -1,7 +1,7 @@
-"""`artglance add`, `remove` and `list`."""
+"""`artglance add`, `remove`, `rename`, `merge` and `list`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -28,22 +28,25 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a painting. A running server recognizes it at once."""
+    from artglance_server.api.forms import fields_of_form
     from artglance_server.api.serializers import describe_record
     from artglance_server.catalogue import edits
-    from artglance_server.fields import fields_of_form
     from artglance_server.runtime.live_collection import LiveCollection
 
-    form = {"title": title, "artist": artist, "date": date, "room": room, "hidden": str(hidden)}
+    form = [("title", title), ("artist", artist), ("date", date), ("room", room)]
     for pair in field or ():
-        name, equals, form[name] = pair.partition("=")
+        name, equals, text = pair.partition("=")
         if not equals:
             fail(f"--field takes NAME=TEXT, as in --field medium=Oil, not {pair!r}.")
+        form.append((name, text))
+    values = fields_of_form([*form, ("hidden", str(hidden))])
+    painting_id = values.pop("id", images[0].stem)
     with open_store(data, create=True) as store:
         record = edits.add_painting(
             store,
             LiveCollection(store).snapshot.collection,
-            images[0].stem if id is None else id,
-            fields_of_form(form),
+            painting_id if id is None else id,
+            values,
             [(image.name, image) for image in images],
         )
     added = describe_record(record)
@@ -56,27 +59,66 @@ def add(
 
 
 def remove(ids: list[str], data: Data = DEFAULT_DATA) -> None:
-    """Remove paintings and their references for good: all that are named, or none."""
+    """Delete paintings: all that are named, or none. They are kept until they are purged."""
     with open_store(data) as store, store.write() as writer:
         records = writer.require_all(ids)
         for record in records:
-            writer.remove(record.id)
+            writer.remove_record(record)
     for record in records:
         print(f"Removed {record.id}")
+
+
+def rename(id: str, new_id: str, data: Data = DEFAULT_DATA) -> None:
+    """Give a painting another id. Its pictures, counts and import links follow."""
+    with open_store(data) as store, store.write() as writer:
+        record = writer.rename(id, new_id)
+    print(f"Renamed to {record.id}")
+
+
+def merge(
+    source: Annotated[str, typer.Argument(help="The painting that is deleted.")],
+    target: Annotated[str, typer.Argument(help="The one that gets all it had.")],
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Make two paintings one. The target's text wins, and the stricter of their flags."""
+    with open_store(data) as store, store.write() as writer:
+        record = writer.merge(source, target)
+    print(f"Merged into {record.id}")
+
+
+def _list_deleted(data: Path, as_json: bool) -> None:
+    with open_store(data) as store:
+        found, _ = store.history.deleted()
+    if as_json:
+        for each in found:
+            print_json(vars(each))
+        return
+    rows = [[each.id, each.title, each.author, str(each.change or "")] for each in found]
+    print_table(["ID", "TITLE", "DELETED BY", "CHANGE"], rows)
 
 
 def list_(
     words: Annotated[list[str] | None, typer.Argument(help="Of the id, title or artist.")] = None,
     data: Data = DEFAULT_DATA,
     room: Rooms = None,
+    status: Annotated[
+        Literal["on_view", "hidden", "upcoming", "ended"] | None, typer.Option(help="Only these.")
+    ] = None,
+    deleted: Annotated[bool, typer.Option("--deleted", help="The deleted ones instead.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the paintings, hidden ones included."""
     from artglance_server.api.serializers import describe_record
     from artglance_server.store import Filter
+    from artglance_server.store.visibility import status_of
 
+    if deleted:
+        if words or room or status:
+            fail("--deleted lists them all. Leave out the other filters.")
+        _list_deleted(data, as_json)
+        return
     with open_store(data) as store:
-        records, total = store.page(Filter(" ".join(words or ()), rooms=room or ()))
+        records, total = store.page(Filter(" ".join(words or ()), rooms=room or (), status=status))
     if as_json:
         for record in records:
             print_json(describe_record(record))
@@ -88,7 +130,7 @@ def list_(
             r.fields.artist,
             r.fields.room,
             str(len(r.references)),
-            "hidden" * r.fields.hidden,
+            status_of(r.fields).replace("on_view", ""),
         ]
         for r in records
     ]
