@@ -65,7 +65,7 @@ PaintingId = Annotated[
 ]
 Day = Annotated[datetime.date | None, BeforeValidator(_blank_is_none)]
 Language = Annotated[
-    str, StringConstraints(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$", to_lower=True)
+    str, StringConstraints(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,4}$", to_lower=True)
 ]
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from artglance_server.fields import fold
 
-_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}")
+_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
 _NOT_LANGUAGES = ("mul", "und", "zxx")
 
 

@@ -46,7 +46,7 @@ def not_on_view(store: Store, photo: Photo, find: Find) -> list[tuple[Match, Sta
         return []
     result = Recognizer(collection, store.settings.matching).recognize(photo, find)
     tied = [each.evidence for each in result.suggestions if each.reason == "look_alike"]
-    found = []
+    found: list[tuple[Match, Status]] = []
     for match in filter(None, (*result.matches, *tied)):
         for record in store.records([match.painting.id]):
             fields = record.fields

@@ -161,6 +161,6 @@ class AdminPainting(PaintingFields):
     revision: int = Field(description="The catalogue's revision when it last changed.")
     rating: int | None = Field(description="That of its best reference.")
     lookalikes: list[str]
-    picture_url: str
-    thumbnail_url: str
+    picture_url: str | None = Field(description="Null if it was imported with no picture.")
+    thumbnail_url: str | None
     references: list[Reference]

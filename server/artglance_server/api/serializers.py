@@ -54,8 +54,9 @@ class PaintingSerializer:
 
     def admin(self, record: Record) -> dict[str, Any]:
         painting = describe_record(record)
-        painting["picture_url"] = self.admin_url(record.cover_reference, "card")
-        painting["thumbnail_url"] = self.admin_url(record.cover_reference, "thumbnail")
+        cover = record.cover_reference or None
+        painting["picture_url"] = cover and self.admin_url(cover, "card")
+        painting["thumbnail_url"] = cover and self.admin_url(cover, "thumbnail")
         for reference in painting["references"]:
             reference["image_url"] = self.admin_url(reference["key"], "master")
             reference["thumbnail_url"] = self.admin_url(reference["key"], "thumbnail")

@@ -69,7 +69,7 @@ def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str
         painting = public_view(record, head.public_fields)
         # A reference lacks features only while it waits to be indexed again.
         indexed = {each.key: held[each.key] for each in record.references if each.key in held}
-        if painting and indexed:
+        if painting and (indexed or not record.references):
             entries.append(Entry(painting, indexed))
         elif known is not None:
             removed.append(record.id)

@@ -254,5 +254,5 @@ def _deleted_painting(connection: Connection, row: Row[Any]) -> DeletedPainting:
         change=row.change,
         merged_into=target,
         restorable=bool(content) and not target,
-        cover_reference=content.get("card"),
+        cover_reference=content.get("card") or None,
     )

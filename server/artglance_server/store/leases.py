@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from sqlalchemy import delete
 
 from artglance_server.store.database import Database
-from artglance_server.store.schema import leases
-from artglance_server.store.writer import new_token
+from artglance_server.store.schema import leases, new_token
 
 
 class Leases:

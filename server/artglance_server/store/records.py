@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
@@ -119,7 +119,7 @@ class Record:
     fields: PaintingFields
     references: list[ReferenceRecord]
     cover_reference: str
-    """The key of the reference that visitors see."""
+    """The key of the reference that visitors see. Empty if it has no references."""
     revision: int
     work: str
     """Identifies it for good, whatever becomes of its id."""
@@ -148,9 +148,11 @@ def no_reference(key: str) -> NotFoundError:
 ROOM_SIZES = select(paintings.c.room, func.count()).where(paintings.c.room != "").group_by("room")
 IN_USE = references.c.painting_id.is_not(None)
 _whole = references.alias("whole")
+_OWN = [
+    each.name for each in fields(ReferenceRecord) if each.name not in ("lookalikes", "original")
+]
 _REFERENCES = (
-    select(*references.c["key", "painting_id", "width", "height", "fingerprint", "origin"])
-    .add_columns(*references.c["rating", "reasons", "words", "position", "work_outline"])
+    select(*(references.c[name] for name in _OWN))
     .add_columns(*_whole.c["key", "width", "height"], references.c.outline)
     .outerjoin_from(references, _whole, _whole.c.key == references.c.original)
     .where(IN_USE)
@@ -163,12 +165,12 @@ def read_references(connection: Connection, *where: ColumnElement[bool]) -> list
     pairs = select(lookalikes).join(references).where(*where).order_by(lookalikes.c.painting_id)
     for key, other in connection.execute(pairs):
         alike[key].append(other)
-    return [
-        ReferenceRecord(
-            *row[:8], alike[row.key], *row[8:11], Original(*row[11:]) if row[11] else None
-        )
-        for row in connection.execute(_REFERENCES.where(*where))
-    ]
+    found = []
+    for row in connection.execute(_REFERENCES.where(*where)):
+        own = dict(zip(_OWN, row, strict=False))
+        original = Original(*row[len(_OWN) :]) if row[len(_OWN)] else None
+        found.append(ReferenceRecord(**own, lookalikes=alike[own["key"]], original=original))
+    return found
 
 
 def read_records(connection: Connection, ids: Sequence[str] | None = None) -> list[Record]:

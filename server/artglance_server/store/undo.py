@@ -70,7 +70,9 @@ def undo(writer: Writer, change: Row[Any]) -> list[Kept]:
     all_edits = read_edits(connection, steps.c.change == change.id)
     records, later = read_works(connection, list(all_edits)), _standing(writer, change)
     its_works = deleted.c.work.in_(select(steps.c.work).where(steps.c.change == change.id))
-    last_ids = dict(connection.execute(select(*deleted.c["work", "id"]).where(its_works)).all())
+    last_ids: dict[str, str] = dict(
+        connection.execute(select(*deleted.c["work", "id"]).where(its_works)).all()
+    )
     plans = []
     for work, edits in all_edits.items():
         record, touched = records.get(work), later[work]
@@ -188,16 +190,18 @@ def _judge_references(plan: _Plan, record: Record, later: dict[Path, _Later]) ->
     """They go back together or not at all, since one often took another's place."""
     moves, now = plan.under("references"), {each.key: each.position for each in record.references}
     keys = _earlier_keys(record, moves)
+    covers = keys or [""]
+    least = int(CARD not in plan.edits or plan.edits[CARD].before != "")  # 0 if it had no picture
     by = next((later[path] for path in moves if path in later), None)
-    if record.cover_reference not in keys:
+    if record.cover_reference not in covers:
         by = by or later.get(CARD)
     if by or any(now.get(key) != edit.after for (_, key), edit in moves.items()):
         why = f"its pictures stay, since they were {_again(by)}"
         plan.keep(plan.under("references", "card"), "references", why)
-    elif moves and not plan.leaving and not 1 <= len(keys) <= limits.REFERENCES:
+    elif moves and not plan.leaving and not least <= len(keys) <= limits.REFERENCES:
         why = f"its pictures stay, since it must have 1 to {limits.REFERENCES}"
         plan.keep(plan.under("references", "card"), "references", why)
-    elif CARD in plan.edits and (CARD in later or plan.edits[CARD].before not in keys):
+    elif CARD in plan.edits and (CARD in later or plan.edits[CARD].before not in covers):
         why = f"the card's picture stays, since it was {_again(later.get(CARD))}"
         plan.keep(plan.under("card"), "card", why)
 

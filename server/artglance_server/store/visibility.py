@@ -54,7 +54,7 @@ def public_view(record: Record, public_fields: Collection[str]) -> Painting | No
             name: text for name, text in fields.extra.items() if name.casefold() in public_fields
         },
         translations=fields.translations,
-        picture=None if fields.picture_forbidden else record.cover_reference,
+        picture=None if fields.picture_forbidden else record.cover_reference or None,
     )
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Text, bindparam, delete, insert, select, update
 
 from artglance.index.vocabulary import Vocabulary
 from artglance_server import limits
@@ -47,7 +47,7 @@ from artglance_server.store.schema import (
 _PLACING = ("hidden", "room", "picture_forbidden")
 
 # Building a statement takes longer than running it, so those that bulk changes repeat are kept.
-_ID = bindparam("painting")
+_ID = bindparam("painting", type_=Text)
 _WORK_OF = select(paintings.c.work).where(paintings.c.id == _ID)
 _TOUCH = update(paintings).where(paintings.c.id == _ID)
 _DELETE = delete(paintings).where(paintings.c.id == _ID)
@@ -120,12 +120,12 @@ class Writer:
     def add(
         self, painting_id: str, values: Mapping[str, Any], prepared: Sequence[PreparedReference]
     ) -> list[str]:
-        """Returns the keys of its references."""
+        """Returns the keys of its references. With none it can be browsed, but not recognized."""
         painting_id, fields = self._free_id(painting_id), check_fields(values)
-        if not 1 <= len(prepared) <= limits.REFERENCES:
-            raise InvalidError(f"A painting needs 1 to {limits.REFERENCES} reference images.")
+        if len(prepared) > limits.REFERENCES:
+            raise InvalidError(f"A painting can have at most {limits.REFERENCES} reference images.")
         work, keys = new_token(), [new_token() for _ in prepared]
-        self._insert_painting(work, painting_id, fields, keys[0])
+        self._insert_painting(work, painting_id, fields, keys[0] if keys else "")
         for position, (key, reference) in enumerate(zip(keys, prepared, strict=True)):
             self._insert_reference(key, work, painting_id, position, reference)
         return keys
@@ -205,6 +205,7 @@ class Writer:
         for position, reference in enumerate(source.references, _next_position(target)):
             self.move_reference(source, reference.key, reference.position, None)
             self.move_reference(target, reference.key, None, position)
+        self.set_cover(target, target.cover_reference or source.cover_reference)
         held = read_memos(self.connection, target.work)
         for name, memo in read_memos(self.connection, source.work).items():
             if name not in held:
@@ -230,7 +231,9 @@ class Writer:
             raise InvalidError(
                 f"{record.id!r} has {limits.REFERENCES} references. Remove one first."
             )
-        return self._add_reference(record, _next_position(record), prepared)
+        key = self._add_reference(record, _next_position(record), prepared)
+        self.set_cover(record, record.cover_reference or key)
+        return key
 
     def replace_reference(self, key: str, prepared: PreparedReference) -> str:
         """Put `prepared` in the place of `key`, under a new key."""
@@ -357,8 +360,9 @@ class Writer:
         return painting_id
 
     def _note_field(self, work: str, name: str, old: Any, new: Any) -> None:
-        path = ("fields", name)
-        before, after = (dict(leaves(to_jsonable_python(side), path)) for side in (old, new))
+        before, after = (
+            dict(leaves(to_jsonable_python(side), ("fields", name))) for side in (old, new)
+        )
         for path in before | after:
             self.journal.note(work, path, before.get(path), after.get(path))
 

@@ -1,7 +1,7 @@
 """`artglance add`, `remove`, `rename`, `merge` and `list`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, get_args
 
 import typer
 
@@ -102,7 +102,7 @@ def list_(
     data: Data = DEFAULT_DATA,
     room: Rooms = None,
     status: Annotated[
-        Literal["on_view", "hidden", "upcoming", "ended"] | None, typer.Option(help="Only these.")
+        str | None, typer.Option(metavar="on_view|hidden|upcoming|ended", help="Only these.")
     ] = None,
     deleted: Annotated[bool, typer.Option("--deleted", help="The deleted ones instead.")] = False,
     as_json: AsJson = False,
@@ -110,15 +110,20 @@ def list_(
     """List the paintings, hidden ones included."""
     from artglance_server.api.serializers import describe_record
     from artglance_server.store import Filter
-    from artglance_server.store.visibility import status_of
+    from artglance_server.store.visibility import Status, status_of
 
+    statuses = {name: name for name in get_args(Status)}
+    if status and status not in statuses:
+        fail(f"--status takes one of {', '.join(statuses)}, not {status!r}.")
     if deleted:
         if words or room or status:
             fail("--deleted lists them all. Leave out the other filters.")
         _list_deleted(data, as_json)
         return
     with open_store(data) as store:
-        records, total = store.page(Filter(" ".join(words or ()), rooms=room or (), status=status))
+        records, total = store.page(
+            Filter(" ".join(words or ()), rooms=room or (), status=statuses.get(status))
+        )
     if as_json:
         for record in records:
             print_json(describe_record(record))
