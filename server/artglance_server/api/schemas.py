@@ -45,7 +45,7 @@ class Page(BaseModel, Generic[T]):
 
 class Changed(BaseModel):
     changed: int
-    missing: list[str] = Field(description="The ids that named no painting.")
+    missing: list[str] | None = Field(None, description="The ids that named no painting.")
 
 
 class Card(BaseModel):

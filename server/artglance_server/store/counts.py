@@ -27,8 +27,8 @@ def _work_of(connection: Connection, painting_id: str, revision: int) -> str | N
     then = select(former.work).where(former.id == painting_id, former.revision > revision)
     work: str | None = connection.scalar(then.order_by(former.revision).limit(1))
     if work is None:
-        work = connection.scalar(select(paintings.c.work).where(paintings.c.id == painting_id))
-        return work
+        now = select(paintings.c.work).where(paintings.c.id == painting_id)
+        return connection.scalars(now).first()
     return connection.scalar(select(deleted.c.merged_into).where(deleted.c.work == work)) or work
 
 

@@ -106,14 +106,14 @@ class BulkEdit(BaseModel):
     skip_missing: bool = Field(False, description="Pass over ids that name no painting.")
 
 
-@router.patch("/paintings")
+@router.patch("/paintings", response_model_exclude_none=True)
 @allow(Access.ADMIN)
 def edit_many_paintings(edit: BulkEdit, worker: WorkerDep, change: ChangeDep) -> Changed:
     """Make the same change to many paintings, such as moving or hiding them: all or none."""
     with worker.store.write(change) as writer:
         records, missing = edits.chosen_records(writer, edit.ids, skip_missing=edit.skip_missing)
         changed = patches.edit_paintings(writer, records, edit.changes)
-    return Changed(changed=changed, missing=missing)
+    return Changed(changed=changed, missing=missing if edit.skip_missing else None)
 
 
 class Merge(BaseModel):
