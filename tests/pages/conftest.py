@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.pages import chromium
+from tests.pages.curator import sign_in
 from tests.pages.scenes import Camera, hang
 from tests.serving import Server
 
@@ -47,13 +48,18 @@ def device(browser, camera):
         if message.type == "error" and "Failed to load resource" not in message.text:
             faults.append(message.text)
 
+    def answer(dialog):
+        if dialog.type != "beforeunload":
+            faults.append(dialog.message)
+        dialog.accept()
+
     def make(**options):
         context = browser.new_context(**{"permissions": ["camera"], "locale": "en-GB", **options})
         contexts.append(context)
         context.set_default_timeout(15_000)
         context.on("console", note)
         context.on("weberror", lambda error: faults.append(error.error.stack))
-        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        context.on("dialog", answer)
         return context.new_page()
 
     yield make
@@ -91,3 +97,9 @@ def server(browser, tmp_path_factory):
         for seed, room in enumerate("1112"):
             hang(server, seed, room=room)
         yield server
+
+
+@pytest.fixture
+def page(server, device):
+    """The admin page, signed in."""
+    return sign_in(device(), server)

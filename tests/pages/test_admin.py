@@ -1,7 +1,9 @@
-import base64
+import io
 import time
 
+import pillow_heif
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from artglance.imaging.encode import encode_jpeg
@@ -9,28 +11,8 @@ from artglance.simulation.paintings import paint
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.settings import Settings
 from artglance_server.store import Store
+from tests.pages.curator import drop, notice, press
 from tests.pages.scenes import hang, upload, view
-
-DROP = """(zone, files) => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, text] of files) {
-        const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-        dataTransfer.items.add(new File([bytes], name));
-    }
-    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
-
-
-@pytest.fixture
-def page(server, device):
-    page = device()
-    page.goto(f"{server.url}/admin#key={server.admin_key}")
-    expect(page.locator(".cell").first).to_be_visible()
-    return page
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).last.click()
 
 
 def test_signing_in_needs_an_admin_key(server, device, audit):
@@ -51,9 +33,7 @@ def test_signing_in_needs_an_admin_key(server, device, audit):
 def test_dropping_finding_moving_and_hiding_many(server, page, audit):
     files = {f"Marée {seed}.jpg": encode_jpeg(paint(seed)) for seed in (20, 21, 22)}
     files |= {"notes.jpg": b"no picture", "copy.jpg": encode_jpeg(paint(0, 500))}
-    page.locator(".view").evaluate(
-        DROP, [(n, base64.b64encode(b).decode()) for n, b in files.items()]
-    )
+    drop(page, files)
     report = page.locator("#uploads")
     expect(report).to_contain_text("Added 4 paintings; 1 not added")
     expect(report).to_contain_text("notes.jpg was not added")
@@ -63,7 +43,9 @@ def test_dropping_finding_moving_and_hiding_many(server, page, audit):
     press(report, "Done")
 
     page.get_by_label("Search").fill("marree")
-    expect(page.locator(".cell")).to_have_count(3)
+    expect(page.locator(".tally")).to_contain_text("No exact match, and 3 near misses")
+    page.get_by_label("Search").fill("maree")
+    expect(page.locator(".tally")).to_contain_text("3 paintings")
     press(page, "Select all")
     press(page, "Move to room")
     page.get_by_role("dialog").get_by_label("Room").fill("Store")
@@ -72,6 +54,7 @@ def test_dropping_finding_moving_and_hiding_many(server, page, audit):
 
     page.get_by_label("Select Marée 21").check()
     press(page, "Hide")
+    expect(notice(page)).to_contain_text("Hid 1 painting.")
     page.get_by_label("Show", exact=True).select_option("Hidden")
     expect(page.locator(".cell .title")).to_have_text(["Marée 21"])
     assert server.recognize(encode_jpeg(view(21).photo))["matches"] == []
@@ -86,7 +69,7 @@ def test_editing_saves_only_what_was_changed(server, page, audit):
     page.get_by_label("Title").fill("Lilies")
     server.client.patch(path, json={"credit": "A colleague's edit"})
     page.get_by_text("Translations").click()
-    page.get_by_label("Language code").fill("it")
+    page.get_by_label("Language", exact=True).fill("it")
     press(page, "Add a language")
     page.get_by_role("group", name="Italian").get_by_label("Title").fill("Gigli")
     page.get_by_text("Extra fields").click()
@@ -95,7 +78,7 @@ def test_editing_saves_only_what_was_changed(server, page, audit):
     page.keyboard.press("Escape")
     press(page, "Cancel")  # "Discard your changes?"
     press(page, "Save")
-    expect(page.locator("#notices")).to_have_text("Saved.")
+    expect(notice(page)).to_contain_text("Saved.")
     saved = server.client.get(path).json()
     assert (saved["title"], saved["credit"]) == ("Lilies", "A colleague's edit")
     assert saved["extra"] == {"shelf": "a\nb"}
@@ -103,8 +86,7 @@ def test_editing_saves_only_what_was_changed(server, page, audit):
 
     page.get_by_role("button", name="Lilies").click()
     press(page, "Delete painting")
-    press(page, "Delete")
-    expect(page.locator("#notices")).to_have_text("Deleted.")
+    expect(notice(page)).to_contain_text("Deleted “Lilies”.")
     assert server.client.get(path).status_code == 404
 
 
@@ -113,17 +95,16 @@ def test_references_are_added_cropped_chosen_and_removed(server, page):
     page.locator("dialog input[type=file]").set_input_files(upload("second.jpg", paint(2, 800)))
     rows = page.locator(".references li")
     expect(rows).to_have_count(2)
-    press(rows.last, "Crop")
+    press(rows.last, "Crop or rotate")
     board = page.locator(".board")
     for name in ("Top right", "Bottom right"):
         for _ in range(2):
             board.get_by_label(name).press("Shift+ArrowLeft")
-    press(page.get_by_role("dialog", name="Crop the reference"), "Crop")
+    press(page.get_by_role("dialog", name="Crop and rotate"), "Apply")
     cropped = rows.filter(has_text="720 ×")
     press(cropped, "Put on the card")
     expect(cropped).to_contain_text("On the card")
     press(rows.filter(has_text="640 ×"), "Remove")
-    press(page.get_by_role("dialog", name="Remove this reference?"), "Remove")
     expect(rows).to_have_count(1)
     assert [r["width"] for r in server.client.get("/paintings/p2").json()["references"]] == [720]
 
@@ -193,3 +174,39 @@ def test_paging_and_selecting_across_pages(server, page):
     expect(boxes).to_have_count(10)
     press(page, "Select all")
     expect(page.locator(".selection")).to_contain_text("70 selected")
+
+
+def try_photo(page, file):
+    page.get_by_role("link", name="Try a photo").click()
+    expect(page.locator(".invitation")).to_be_visible()
+    page.set_input_files("input[type=file]", file)
+
+
+def test_a_tried_photo_of_a_hidden_work_says_so(server, page):
+    hang(server, 42, hidden="true")
+    try_photo(page, upload("photo.jpg", view(42).photo))
+    expect(page.locator(".sheet").first).to_contain_text("“Study 42” is hidden")
+
+
+def test_a_missed_heic_photo_is_saved_and_tried_again(server, page):
+    hang(server, 43)
+    heic = io.BytesIO()
+    pillow_heif.from_pillow(Image.fromarray(paint(143, 400))).save(heic)
+    try_photo(page, {"name": "IMG_1.HEIC", "mimeType": "image/heic", "buffer": heic.getvalue()})
+    page.get_by_label("Which painting does it show?").fill("p43")
+    press(page.locator(".candidates li", has_text="Study 43"), "Save photo as a reference")
+    assert page.locator(".board img").evaluate("img => img.decode().then(() => img.naturalWidth)")
+    press(page, "Save reference")
+    expect(page.get_by_role("heading", name="Recognized", exact=True)).to_be_visible()
+    expect(page.locator(".candidates li")).to_contain_text("Study 43")
+
+
+def test_a_wrong_name_can_be_corrected(server, page):
+    hang(server, 44)
+    hang(server, 45)
+    try_photo(page, upload("photo.jpg", view(44).photo))
+    page.get_by_label("Wrong name?").fill("p45")
+    press(page.locator(".candidates li", has_text="Study 45"), "Save photo as a reference")
+    press(page, "Save reference")
+    expect(notice(page)).to_contain_text("Saved as a reference of Study 45")
+    assert len(server.client.get("/paintings/p45").json()["references"]) == 2

@@ -1,110 +1,111 @@
-// The form for a painting's fields, translations and extra fields.
+// The form for a painting's fields, translations and extra fields. It reads and shows flat values.
 
-import { button, h, icon, languageName, webLink } from "../common/dom.js";
-import { field, notify, roomInput } from "./widgets.js";
+import { button, fill, h, icon, languageName } from "../common/dom.js";
+import { languageChooser } from "./languages.js";
+import { roomInput } from "./rooms.js";
+import { difference, isLong, LABELS, pathOf } from "./values.js";
+import { field } from "./widgets.js";
 
-const TEXTS = {
-  title: "Title", artist: "Artist", date: "Date", medium: "Medium",
-  description: "Description", credit: "Credit", rights: "Rights",
-};
+const TRANSLATABLE = ["title", "artist", "date", "medium", "description", "credit", "rights"];
+const OFTEN_TRANSLATED = ["title", "medium", "description"];
 const WIDE = ["title", "description"];
 
-function textField(name, values, attributes) {
-  const control = name === "description" ? h("textarea", { rows: 5 }) : h("input");
-  Object.assign(control, { value: values[name] ?? "", dir: "auto", autocomplete: "off", ...attributes });
-  return field(TEXTS[name], control, WIDE.includes(name) ? "wide" : "");
+function textField(key, attributes) {
+  const name = pathOf(key).at(-1);
+  const control = h(isLong(key) ? "textarea" : "input", { name: key, dir: "auto", autocomplete: "off", rows: isLong(key) && 5, ...attributes });
+  return field(LABELS[name], control, WIDE.includes(name) ? "wide" : "");
 }
 
-const removeButton = (label) =>
-  button(icon("close"), ({ currentTarget }) => currentTarget.closest(".entry").remove(), { class: "bare", "aria-label": label });
+const tick = (name, label) => h("label", { class: "check wide" }, h("input", { type: "checkbox", name }), label);
 
-function translation(code, texts) {
-  const name = languageName(code, "en");
-  // Fields that are seldom translated appear only once they have been.
-  const names = Object.keys(TEXTS).filter((n) => [...WIDE, "medium"].includes(n) || texts[n]);
-  const entry = h("div", { class: "entry translation", role: "group", "aria-label": name },
-    h("div", { class: "row between" }, h("b", null, name), removeButton(`Remove ${name}`)),
-    names.map((n) => textField(n, texts, { lang: code })));
-  const controls = [...entry.querySelectorAll("input, textarea")];
-  entry.read = () => [code, Object.fromEntries(names.map((n, i) => [n, controls[i].value]))];
-  return entry;
-}
-
-function extraField(name, value) {
-  const controls = [h("input", { value: name, "aria-label": "Field name", required: true }),
-    h("textarea", { rows: 1, "aria-label": "Field value", dir: "auto" }, value)];
-  const entry = h("div", { class: "entry extra" }, controls, removeButton(`Remove field ${name}`));
-  entry.read = () => controls.map((control) => control.value);
-  return entry;
-}
-
-function append(list, entry) {
-  list.append(entry);
-  entry.querySelector("input").focus();
-}
-
-function languageAdder(list) {
-  const add = () => {
-    const code = input.value.trim();
-    const known = [...list.children].some((entry) => entry.read()[0].toLowerCase() === code.toLowerCase());
-    if (known || !/^[a-z]{2,3}(-[a-z\d]+)*$/i.test(code)) {
-      return notify("Give the code of a language that is not here yet, such as it, fr or pt-BR.", true);
-    }
-    input.value = "";
-    append(list, translation(code, {}));
+function removeButton(label) {
+  const remove = ({ currentTarget }) => {
+    const entry = currentTarget.closest(".entry");
+    const section = entry.closest("details");
+    entry.remove();
+    section.querySelector("summary").focus();
+    section.dispatchEvent(new Event("input", { bubbles: true }));
   };
-  const onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), add());
-  const input = h("input", { size: 12, "aria-label": "Language code", placeholder: "it, fr, pt-BR", onkeydown });
-  return h("div", { class: "row" }, input, button("Add a language", add));
+  return button(icon("close"), remove, { class: "bare", "aria-label": label });
 }
 
-/** What differs between two states of the form. Null removes an entry, as in PATCH. */
-function difference(before, after, depth = 1) {
-  const names = new Set([...Object.keys(before), ...Object.keys(after)]);
-  return Object.fromEntries([...names]
-    .filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
-    .map((name) => {
-      const value = Object.hasOwn(after, name) ? after[name] : null;
-      return [name, depth && value instanceof Object ? difference(before[name], value, 0) : value];
-    }));
+function translation(code, values) {
+  const language = languageName(code, "en");
+  const keyOf = (name) => `translations/${code}/${name}`;
+  const names = TRANSLATABLE.filter((name) => OFTEN_TRANSLATED.includes(name) || values[keyOf(name)]);
+  return h("div", { class: "entry translation", role: "group", "aria-label": language, "data-code": code },
+    h("div", { class: "row between" }, h("b", null, language), removeButton(`Remove ${language}`)),
+    names.map((name) => textField(keyOf(name), { lang: code })));
 }
 
-/** Returns the form, and `changes()`, which gives what was edited as a PATCH body. */
-export function paintingForm(painting, rooms) {
-  const text = (name) => textField(name, painting, { name });
-  const input = (label, name, type) => field(label, h("input", { name, type, value: painting[name] }));
-  const tick = (label, name) =>
-    h("label", { class: "check wide" }, h("input", { type: "checkbox", name, checked: painting[name] }), label);
-  const entries = (values, make) => h("div", { class: "stack" }, Object.entries(values).map(([name, value]) => make(name, value)));
-  const translations = entries(painting.translations, translation);
-  const extras = entries(painting.extra, extraField);
-  const fold = (title, list, ...rest) =>
-    h("details", null, h("summary", null, title, list.children.length > 0 && ` (${list.children.length})`),
-      h("div", { class: "stack" }, list, rest));
+const extraField = (name, text) =>
+  h("div", { class: "entry extra" },
+    h("input", { value: name, "aria-label": "Field name" }),
+    h("textarea", { rows: 1, "aria-label": "Field value", dir: "auto" }, text),
+    removeButton(`Remove field ${name}`));
 
-  const form = h("form", { class: "stack" },
-    h("p", { class: "row between muted note" }, h("span", null, "Id ", h("b", null, painting.id)), webLink(painting.link, "Open its link")),
+function section(title, ...rest) {
+  const count = h("span");
+  const list = h("div", { class: "stack" });
+  const element = h("details", null, h("summary", null, title, count), h("div", { class: "stack" }, list, rest));
+  new MutationObserver(() => fill(count, list.children.length > 0 && ` (${list.children.length})`)).observe(list, { childList: true });
+  return { element, list };
+}
+
+/** Returns the form's parts, `read()`, `show(values)` and `controlOf(key)`. */
+export function paintingFields(rooms, languages) {
+  const addLanguage = (code) => {
+    const { list } = translations;
+    const entry = [...list.children].find(({ dataset }) => dataset.code === code) ?? list.appendChild(translation(code, {}));
+    entry.querySelector("input").focus();
+  };
+  const translations = section("Translations", languageChooser(languages, addLanguage));
+  const extras = section("Extra fields",
+    h("p", { class: "muted note" }, "Only admins see these, unless the operator has named them as public."),
+    h("div", null, button("Add a field", () => extras.list.appendChild(extraField("", "")).firstChild.focus())));
+  const element = h("div", { class: "stack" },
     h("div", { class: "fields" },
-      ["title", "artist", "date", "medium"].map(text),
-      field("Room", roomInput(rooms, { value: painting.room })),
-      ["description", "credit", "rights"].map(text),
-      field("Link", h("input", { name: "link", inputmode: "url", value: painting.link }), "wide"),
-      input("On view from", "show_from", "date"),
-      input("On view until", "show_until", "date"),
-      tick("Hidden: never recognized, shown or synced", "hidden"),
-      tick("Rights forbid showing its picture to visitors", "picture_forbidden")),
-    fold("Translations", translations, languageAdder(translations)),
-    fold("Extra fields", extras,
-      h("p", { class: "muted note" }, "Only admins see these, unless the operator has named them as public."),
-      h("div", null, button("Add a field", () => append(extras, extraField("", ""))))));
+      ["title", "artist", "date", "medium"].map((name) => textField(name)),
+      field(LABELS.room, roomInput(rooms)),
+      ["description", "credit", "rights"].map((name) => textField(name)),
+      textField("link", { inputmode: "url" }),
+      textField("id"),
+      ["show_from", "show_until"].map((name) => textField(name, { type: "date", dir: null })),
+      tick("hidden", "Hidden: never recognized, shown or synced"),
+      tick("picture_forbidden", "Rights forbid showing its picture to visitors")),
+    translations.element, extras.element);
 
-  const valueOf = ({ type, checked, value }) => (type === "checkbox" ? checked : type === "date" ? value || null : value);
-  const collect = (list) => Object.fromEntries([...list.children].map((entry) => entry.read()));
-  const read = () => ({
-    ...Object.fromEntries([...form.querySelectorAll("[name]")].map((control) => [control.name, valueOf(control)])),
-    translations: collect(translations),
-    extra: collect(extras),
-  });
-  const initial = read();
-  return { form, changes: () => difference(initial, read()) };
+  const namedControls = () => [...element.querySelectorAll("[name]")];
+  const valueOf = ({ type, checked, value }) => (type === "checkbox" ? checked : value.trim());
+
+  /** Each extra field's row, by key. A repeated name gains a space, so that neither text is dropped. */
+  function extraRows() {
+    const rows = new Map();
+    for (const { children: [name, text] } of extras.list.children) {
+      let key = `extra/${name.value.trim()}`;
+      while (rows.has(key)) key += " ";
+      if (valueOf(name) || valueOf(text)) rows.set(key, { name, text });
+    }
+    return rows;
+  }
+
+  const read = () => Object.fromEntries([
+    ...namedControls().map((control) => [control.name, valueOf(control)]).filter(([key, value]) => value || key in LABELS),
+    ...[...extraRows()].map(([key, { text }]) => [key, valueOf(text)]),
+  ]);
+
+  /** Touches only what differs, so that someone who is typing keeps their place. */
+  function show(values) {
+    const changed = Object.keys(difference(read(), values)).map((key) => pathOf(key)[0]);
+    const under = (root) => Object.keys(values).map(pathOf).filter(([first]) => first === root).map(([, name]) => name);
+    if (changed.includes("extra")) fill(extras.list, under("extra").map((name) => extraField(name.trim(), values[`extra/${name}`])));
+    if (changed.includes("translations")) fill(translations.list, [...new Set(under("translations"))].map((code) => translation(code, values)));
+    for (const control of namedControls()) {
+      const value = values[control.name] ?? "";
+      if (valueOf(control) !== value) control[control.type === "checkbox" ? "checked" : "value"] = value;
+    }
+  }
+
+  const controlOf = (key) => extraRows().get(key)?.name ?? namedControls().find(({ name }) => name === key);
+  return { element, read, show, controlOf };
 }

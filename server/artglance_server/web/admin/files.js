@@ -18,14 +18,23 @@ export function fileButton(label, onFiles, { multiple = true, ...attributes } = 
   return [button(label, () => input.click(), attributes), input];
 }
 
+const folders = new WeakMap();
+
+/** The name of the dropped folder that held a file, if one did. */
+export const folderOf = (file) => folders.get(file);
+
 /** The files under a dropped entry. Inside a folder, anything but images is passed over. */
-async function filesUnder(entry) {
-  if (entry.isFile) return [await new Promise((...settle) => entry.file(...settle))];
+async function filesUnder(entry, folder) {
+  if (entry.isFile) {
+    const file = await new Promise((...settle) => entry.file(...settle));
+    folders.set(file, folder);
+    return [file];
+  }
   const reader = entry.createReader();
   const files = [];
   for (let batch; (batch = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
     const wanted = batch.filter((e) => !e.name.startsWith(".") && (e.isDirectory || IMAGE_NAME.test(e.name)));
-    for (const child of wanted) files.push(...(await filesUnder(child)));
+    for (const child of wanted) files.push(...(await filesUnder(child, entry.name)));
   }
   return files;
 }

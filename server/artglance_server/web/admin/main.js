@@ -2,17 +2,23 @@
 
 import { button, byId, fill, h, takeFragment } from "../common/dom.js";
 import { countsView } from "./counts.js";
+import { deletedView } from "./deleted.js";
 import { devicesView } from "./devices.js";
+import { allDrafts } from "./drafts.js";
+import { resumeDrafts } from "./editor.js";
+import { historyView } from "./history.js";
 import { keysView } from "./keys.js";
 import { paintingsView } from "./paintings.js";
 import { currentKey, signIn, signOut } from "./session.js";
 import { tryView } from "./try.js";
-import { notify } from "./widgets.js";
+import { confirmed, notify } from "./widgets.js";
 
 // A view fills the element it is given, and may return a function that refreshes it.
 const VIEWS = new Map([
   ["#/paintings", paintingsView],
   ["#/try", tryView],
+  ["#/history", historyView],
+  ["#/deleted", deletedView],
   ["#/counts", countsView],
   ["#/devices", devicesView],
   ["#/keys", keysView],
@@ -26,7 +32,9 @@ function showSignIn(needed, problem = "") {
   byId("sign-in-problem").textContent = problem;
   if (!needed) return;
   refresh = null;
-  fill(byId("view"));
+  // Nothing of the catalogue may stay on the screen. Unsaved text waits in its draft.
+  for (const id of ["view", "notices", "uploads"]) fill(byId(id));
+  byId("uploads").hidden = true;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   byId("sign-in").elements.key.focus();
 }
@@ -57,6 +65,7 @@ async function route(event) {
     const refreshView = await VIEWS.get(hash)(root);
     if (root.isConnected) refresh = refreshView;
     if (event) root.querySelector("h1").focus();
+    await resumeDrafts();
   } catch (error) {
     fill(root, h("div", { class: "sheet stack" }, h("p", { class: "problem", role: "alert" }, error.message),
       h("div", null, button("Try again", route))));
@@ -68,8 +77,10 @@ byId("sign-in").addEventListener("submit", (event) => {
   const { key, stay } = event.target.elements;
   enter(key.value.trim(), stay.checked);
 });
-byId("sign-out").addEventListener("click", () => signOut());
-addEventListener("signed-out", ({ detail }) => showSignIn(true, detail));
+byId("sign-out").addEventListener("click", async () => {
+  if (!allDrafts().length || (await confirmed("Discard your changes?", "Some have not been saved.", "Discard and sign out"))) signOut();
+});
+addEventListener("signed-out", ({ detail }) => showSignIn(true, detail && allDrafts().length ? `${detail} Your unsaved changes will then come back.` : detail));
 addEventListener("catalogue-changed", () => refresh?.().catch((error) => notify(error.message, true)));
 addEventListener("hashchange", route);
 route();

@@ -4,59 +4,53 @@ import { button, debounced, fill, h, option } from "../common/dom.js";
 import { tile, titleOf } from "../common/tile.js";
 import { edit } from "./editor.js";
 import { acceptDrops, fileButton } from "./files.js";
+import { among, everyFit, fetchPage, PAGE } from "./results.js";
+import { fetchRooms } from "./rooms.js";
 import { Selection } from "./selection.js";
-import { call } from "./session.js";
 import { upload } from "./upload.js";
-import { action, badge, heading, notify, number, plural, rating, WEAK_RATING } from "./widgets.js";
+import { action, badge, day, heading, notify, number, plural, rating, WEAK_RATING } from "./widgets.js";
 
-const PAGE = 60;
 const SHOWING = {
   "All paintings": {},
-  "Not hidden": { hidden: false },
-  Hidden: { hidden: true },
+  "On view": { status: "on_view" },
+  "Not yet on view": { status: "upcoming" },
+  "No longer on view": { status: "ended" },
+  Hidden: { status: "hidden" },
   "Weak references": { max_rating: WEAK_RATING },
   "Possible duplicates": { lookalikes: true },
 };
 const SORTS = { changed: "Latest first", title: "By title", artist: "By artist", room: "By room", id: "By id" };
+// The server trims this to the blank room. A blank value would not be sent at all.
+const NO_ROOM = " ";
 
-// Kept while the curator visits other views.
-const state = { q: "", room: "", showing: "All paintings", sort: "changed", offset: 0 };
+// The filters last as long as the tab: through other views, and a reload.
+const KEPT_AS = "artglance.filters.1";
+const UNFILTERED = { q: "", room: "", showing: "All paintings", sort: "changed", offset: 0 };
 
-const filters = () => ({ q: state.q.trim(), room: state.room, sort: state.sort, ...SHOWING[state.showing] });
+const statusBadge = ({ status, show_from, show_until }) =>
+  (status === "hidden" && badge("Hidden")) ||
+  (status === "upcoming" && badge(`On view from ${day(show_from)}`)) ||
+  (status === "ended" && badge(`Ended ${day(show_until)}`));
 
-/** Paintings that spell the search exactly come first; near misses fill what room is left. */
-async function fetchPage() {
-  const query = filters();
-  const page = await call("GET", "/paintings", { query: { ...query, offset: state.offset, limit: PAGE } });
-  if (!query.q || page.total >= PAGE) return page;
-  const near = await call("GET", "/search", { query: { q: query.q, all: true, limit: PAGE - page.total } });
-  const ids = near.items.map(({ id }) => id).filter((id) => !page.items.some((p) => p.id === id));
-  if (!ids.length) return page;
-  const allowed = await call("GET", "/paintings", { query: { ...query, q: null, id: ids, limit: PAGE } });
-  const items = [...page.items, ...allowed.items.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id))];
-  return { ...page, items, total: items.length };
-}
-
-async function everyId(page) {
-  if (page.total === page.items.length) return page.items.map(({ id }) => id);
-  const ids = [];
-  for (let offset = 0; offset < page.total; offset += 500) {
-    const { items } = await call("GET", "/paintings", { query: { ...filters(), sort: "id", offset, limit: 500 } });
-    ids.push(...items.map(({ id }) => id));
-  }
-  return ids;
-}
-
-export const paintingCell = (painting, checkbox) =>
-  h("li", { class: painting.hidden ? "cell concealed" : "cell", "data-id": painting.id },
+export const paintingCell = (painting, checkbox, isNear) =>
+  h("li", { class: painting.status === "on_view" ? "cell" : "cell concealed", "data-id": painting.id },
     checkbox,
     tile(painting, action(() => edit(painting.id))),
     h("p", { class: "marks" },
       rating(painting.rating),
       h("span", { class: "where" }, [painting.id, painting.room].filter(Boolean).join(" · "))),
     h("p", { class: "marks" },
-      painting.hidden && badge("Hidden"),
+      isNear && badge("Near miss", "outlined"),
+      statusBadge(painting),
       painting.lookalikes.length > 0 && badge("Possible duplicate", "warning")));
+
+function tally({ items, total, isNear }) {
+  if (!total) return "No painting fits this search.";
+  const near = items.filter(isNear).length;
+  if (!near) return plural(total, "painting");
+  if (total > items.length) return `${plural(total, "painting")}, near misses included`;
+  return `${near < total ? plural(total - near, "painting") : "No exact match"}, and ${number(near)} near ${near === 1 ? "miss" : "misses"}`;
+}
 
 const firstSteps = (addFiles) =>
   h("section", { class: "sheet stack first-steps" },
@@ -75,13 +69,16 @@ export async function paintingsView(root) {
   const grid = h("ul", { class: "tiles" });
   const count = h("p", { class: "muted", role: "status" });
   const pager = h("div", { class: "row pager" });
-  const selection = new Selection(grid);
-  const addFiles = (files) => upload(files, state.room);
+  const state = { ...UNFILTERED, ...JSON.parse(sessionStorage.getItem(KEPT_AS)) };
+  const filters = () => ({ q: state.q.trim(), room: state.room, sort: state.sort, ...SHOWING[state.showing] });
+  const selection = new Selection(grid, refresh);
+  const addFiles = (files) => upload(files, state.room.trim());
   let page;
   let latest = 0;
 
   const change = (changes) => {
     Object.assign(state, { offset: 0 }, changes);
+    sessionStorage.setItem(KEPT_AS, JSON.stringify(state));
     // Paintings that the curator can no longer see must not be changed unawares.
     if (!("offset" in changes || "sort" in changes)) selection.set([]);
     return load().catch((error) => notify(error.message, true));
@@ -99,23 +96,23 @@ export async function paintingsView(root) {
       menu("showing", "Show", Object.fromEntries(Object.keys(SHOWING).map((name) => [name, name]))),
       menu("sort", "Order", SORTS)),
     h("div", { class: "row tally" }, count,
-      button("Select all", action(async () => selection.set(await everyId(page))), { class: "link" })),
+      button("Select all", action(async () => selection.set(await everyFit(page, filters()))), { class: "link" })),
     grid, pager, selection.bar);
   const empty = firstSteps(addFiles);
 
   async function load() {
     const request = ++latest;
-    const fetched = await fetchPage();
+    const fetched = await fetchPage(filters(), state.offset);
     if (request !== latest) return;
     if (state.offset && !fetched.items.length) return change({ offset: 0 });
     page = fetched;
     const focused = document.activeElement.closest(".cell")?.dataset.id;
     catalogue.hidden = !page.total && !state.q && !state.room && state.showing === "All paintings";
     empty.hidden = !catalogue.hidden;
-    count.textContent = page.total ? plural(page.total, "painting") : "No painting fits this search.";
-    count.nextSibling.hidden = !page.total;
+    count.textContent = tally(page);
+    count.nextSibling.hidden = page.total <= PAGE && page.items.every(page.isNear);
     fill(grid, page.items.map((painting) =>
-      paintingCell(painting, selection.checkbox(painting.id, `Select ${titleOf(painting)}`))));
+      paintingCell(painting, selection.checkbox(painting.id, `Select ${titleOf(painting)}`), page.isNear(painting))));
     [...grid.children].find((cell) => cell.dataset.id === focused)?.querySelector("button").focus({ preventScroll: true });
     drawPager();
   }
@@ -133,12 +130,21 @@ export async function paintingsView(root) {
   }
 
   async function refresh() {
-    const { rooms } = await call("GET", "/rooms", { query: { all: true } });
-    if (!rooms.some(({ name }) => name === state.room)) state.room = "";
-    fill(roomMenu, option("", "All rooms"),
-      rooms.map(({ name, paintings }) => option(name, `${name} (${number(paintings)})`, state.room)));
+    const rooms = await fetchRooms();
+    // An emptied room stays chosen, or the list would widen beneath a selection.
+    const emptied = state.room.trim() && !rooms.some(({ name }) => name === state.room) ? [{ name: state.room, paintings: 0 }] : [];
+    fill(roomMenu, option("", "All rooms"), option(NO_ROOM, "No room", state.room),
+      [...rooms, ...emptied].map(({ name, paintings }) => option(name, `${name} (${number(paintings)})`, state.room)));
     selection.rooms = rooms;
     await load();
+    await untickDeparted();
+  }
+
+  async function untickDeparted() {
+    const elsewhere = selection.ids.filter((id) => !page.items.some((painting) => painting.id === id));
+    const departed = new Set(elsewhere);
+    for (const { id } of await among(elsewhere, filters())) departed.delete(id);
+    selection.set(selection.ids.filter((id) => !departed.has(id)));
   }
 
   await refresh();

@@ -1,27 +1,37 @@
-// The paintings ticked in the grid, and the bar that moves or hides them together.
+// The paintings ticked in the grid, and the bar that moves, hides or deletes them together.
 
 import { button, fill, h } from "../common/dom.js";
-import { announceChange, call } from "./session.js";
-import { action, field, notify, number, openDialog, plural, roomInput } from "./widgets.js";
+import { roomInput, roomMeant } from "./rooms.js";
+import { announceChange, write } from "./session.js";
+import { done } from "./undo.js";
+import { action, field, notify, number, openDialog, plural } from "./widgets.js";
 
-// Well within what the server takes in one request.
-const IDS_AT_ONCE = 1000;
+// What the server takes in one request.
+const IDS_AT_ONCE = 10_000;
 
 export class Selection {
   rooms = [];
   #ids = new Set();
   #grid;
+  #reload;
   #lastTicked = null;
   #count = h("p", { role: "status" });
   bar = h("div", { class: "row selection", role: "group", "aria-label": "Selected paintings", hidden: true },
     this.#count,
     button("Move to room", () => this.#askForRoom()),
-    button("Hide", action(() => this.#apply({ hidden: true }, "Hid"))),
-    button("Show", action(() => this.#apply({ hidden: false }, "Showing"))),
+    button("Hide", action(() => this.#edit({ hidden: true }, "Hid"))),
+    button("Show", action(() => this.#edit({ hidden: false }, "Showing"))),
+    button("Delete", action(() => this.#apply((ids) => write("POST", "/deleted", { json: { ids } }), "Deleted"))),
     button("Clear", () => this.set([])));
 
-  constructor(grid) {
+  /** `reload()` brings the grid up to date, and unticks what has left it. */
+  constructor(grid, reload) {
     this.#grid = grid;
+    this.#reload = reload;
+  }
+
+  get ids() {
+    return [...this.#ids];
   }
 
   set(ids) {
@@ -54,7 +64,7 @@ export class Selection {
 
   #askForRoom() {
     const move = action(async ({ target }) => {
-      await this.#apply({ room: target.elements.room.value }, "Moved", () => dialog.close());
+      await this.#edit({ room: roomMeant(target.elements.room.value, this.rooms) }, "Moved", () => dialog.close());
     });
     const dialog = openDialog(`Move ${plural(this.#ids.size, "painting")}`,
       h("form", { class: "stack", onsubmit: move },
@@ -62,17 +72,25 @@ export class Selection {
         h("div", { class: "row end" }, h("button", { class: "primary" }, "Move"))));
   }
 
-  async #apply(changes, verb, onDone) {
-    const ids = [...this.#ids];
+  #edit(changes, verb, onDone) {
+    return this.#apply((ids) => write("PATCH", "/paintings", { json: { ids, changes, skip_missing: true } }), verb, onDone);
+  }
+
+  async #apply(send, verb, onDone) {
+    const ticked = this.#ids.size;
+    await this.#reload(); // a colleague may have moved or deleted some
+    const { ids } = this;
+    const changes = [];
     try {
-      for (let start = 0; start < ids.length; start += IDS_AT_ONCE) {
-        await call("PATCH", "/paintings", { json: { ids: ids.slice(start, start + IDS_AT_ONCE), changes } });
-      }
-    } finally {
+      for (let start = 0; start < ids.length; start += IDS_AT_ONCE) changes.push((await send(ids.slice(start, start + IDS_AT_ONCE))).change);
+    } catch (error) {
       announceChange();
+      throw error;
     }
     onDone?.();
     this.set([]);
-    notify(`${verb} ${plural(ids.length, "painting")}.`);
+    if (!ids.length) return notify("Nothing was changed: what you selected has left this list.", true);
+    const left = ids.length < ticked ? ` ${number(ticked - ids.length)} had left this list, and stayed unchanged.` : "";
+    done(`${verb} ${plural(ids.length, "painting")}.${left}`, ...changes);
   }
 }

@@ -18,19 +18,31 @@ export async function call(method, path, options) {
   }
 }
 
+/** A call that changes the catalogue. Gives {reply, change}; `change` is null if all was so already. */
+export async function write(method, path, options) {
+  let change;
+  const reply = await call(method, path, { ...options, onHeaders: (headers) => (change = headers.get("Artglance-Change")) });
+  return { reply, change };
+}
+
 export async function signIn(key, stay) {
   const { role } = await send("GET", "/whoami", { key });
   if (role !== "admin") throw new Error(`That key has the role ${role}. This page needs an admin key.`);
   (stay ? localStorage : sessionStorage).setItem(NAME, key);
 }
 
+/** With no reason, the curator chose to leave, and the tab forgets their drafts and filters too. */
 export function signOut(reason = "") {
+  if (!reason) sessionStorage.clear();
   sessionStorage.removeItem(NAME);
   localStorage.removeItem(NAME);
   dispatchEvent(new CustomEvent("signed-out", { detail: reason }));
 }
 
 export const paintingPath = (id) => `/paintings/${encodeURIComponent(id)}`;
+
+/** A painting by the token that it keeps when it is renamed. Undefined once it is deleted. */
+export const fetchWork = async (work) => (await call("GET", "/paintings", { query: { work } })).items[0];
 
 /** Tells the open view that paintings were added, edited or removed. */
 export const announceChange = () => dispatchEvent(new Event("catalogue-changed"));

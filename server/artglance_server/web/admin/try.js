@@ -1,12 +1,15 @@
 // "Try a photo": why it matched or did not, and keeping it as a new reference.
 
-import { button, debounced, fill, h, icon } from "../common/dom.js";
+import { button, fill, h, icon } from "../common/dom.js";
 import { tile, titleOf } from "../common/tile.js";
-import { chooseCorners } from "./corners.js";
+import { asShares, chooseCorners } from "./corners.js";
 import { edit } from "./editor.js";
 import { acceptDrops, fileButton } from "./files.js";
-import { call, formData } from "./session.js";
-import { action, field, heading, notify } from "./widgets.js";
+import { finder } from "./finder.js";
+import { among } from "./results.js";
+import { call, formData, write } from "./session.js";
+import { done } from "./undo.js";
+import { action, heading, notify } from "./widgets.js";
 
 const HINTS = {
   look_alikes: "It fits several paintings equally well, so none is named.",
@@ -16,79 +19,88 @@ const HINTS = {
   blurred: "The photo is blurred.",
   too_far: "The painting is too small in the photo.",
 };
-const UNKNOWN = "No painting on view agrees well enough with it. Hidden ones, and those outside their dates, are never matched.";
+const UNKNOWN = "No painting on view agrees well enough with it.";
 const REASONS = {
   look_alike: "A look-alike",
   to_the_side: "Seen to the side",
   near_miss: "A near miss",
   label: "Named by the label",
+  similar: "Resembles it, but is another work",
+};
+const SIMILAR = "It resembles a painting of the catalogue but differs in its details, as a copy or another version would. So none is named.";
+const OFF_VIEW = {
+  hidden: "is hidden",
+  upcoming: "is not on view yet",
+  ended: "is no longer on view",
 };
 
 /** Saves the painting in the photo, straightened, once the curator has checked its corners. */
-async function keep({ file, source, size }, painting, outline) {
-  const save = async (corners) => {
-    const body = formData({ painting_id: painting.id, image: file, outline: JSON.stringify(corners) });
-    await call("POST", "/references", { body });
-    // Said after the dialog has closed, or it would close with it.
-    setTimeout(() => notify(`Saved as a reference of ${titleOf(painting)}.`));
-  };
-  const canShow = await h("img", { src: source }).decode().then(() => true, () => false);
-  if (!canShow && !outline) throw new Error("This browser cannot show the photo. Save it as JPEG and try again.");
-  if (!canShow) return save(outline);
+function keep({ file, reply }, painting, outline) {
+  const size = [reply.width, reply.height];
   chooseCorners({
     title: `New reference for ${titleOf(painting)}`,
     advice: "Put the corners on the painting's own, inside the frame. It will be saved straightened.",
     verb: "Save reference",
-    source, size, outline, onChosen: save,
+    source: reply.photo, // the server's copy, since browsers cannot show every format
+    size,
+    start: asShares(outline, size),
+    save: async (corners) =>
+      (await write("POST", "/references", { body: formData({ painting_id: painting.id, image: file, outline: JSON.stringify(corners) }) })).change,
+    onSaved: (change) => done(`Saved as a reference of ${titleOf(painting)}, and tried again.`, change),
   });
 }
+
+const opening = (painting, remark) => tile(painting, action(() => edit(painting.id)), remark);
 
 const candidate = (photo, { painting, outline }, remark) =>
-  h("li", null,
-    tile(painting, action(() => edit(painting.id)), remark),
-    button("Save photo as a reference", action(() => keep(photo, painting, outline))));
+  h("li", null, opening(painting, remark), button("Save photo as a reference", () => keep(photo, painting, outline)));
 
-/** For a photo that was missed: the curator says which painting it shows. */
-function finder(photo) {
-  const found = h("ul", { class: "candidates" });
-  const find = async () => {
-    const q = input.value.trim();
-    const { items } = q ? await call("GET", "/search", { query: { q, all: true, limit: 4 } }) : { items: [] };
-    if (q === input.value.trim()) fill(found, items.map((painting) => candidate(photo, { painting }, painting.artist)));
-  };
-  const input = h("input", {
-    type: "search", maxlength: 200, placeholder: "Title, artist or id",
-    oninput: debounced(() => find().catch((error) => notify(error.message, true)), 150),
-  });
-  return [field("Which painting does it show?", input), found];
+function reasonFor({ matches, suggestions, hint, timings_ms }, offView) {
+  const ms = Math.max(1, Math.round(Object.values(timings_ms).reduce((a, b) => a + b, 0)));
+  if (matches.length) return `Found in ${ms} ms. Each line joins a detail of the photo to the same detail of the reference.`;
+  if (offView.length) return offView.map((painting) => `“${titleOf(painting)}” ${OFF_VIEW[painting.status]}, so visitors are not told its name.`).join(" ");
+  return suggestions.some(({ reason }) => reason === "similar") ? SIMILAR : (HINTS[hint] ?? UNKNOWN);
 }
 
-function verdict(photo, { matches, suggestions, hint, picture, timings_ms }) {
-  const ms = Math.max(1, Math.round(Object.values(timings_ms).reduce((a, b) => a + b, 0)));
-  const why = matches.length
-    ? `Found in ${ms} ms. Each line joins a detail of the photo to the same detail of the reference.`
-    : (HINTS[hint] ?? UNKNOWN);
+function verdict(photo, offView) {
+  const { matches, suggestions, picture } = photo.reply;
+  // A painting that was given the wrong name was still found in the right place.
+  const chosen = (painting) => candidate(photo, { painting, outline: matches[0]?.outline }, painting.artist);
   return h("div", { class: "columns" },
     h("img", { class: "explanation", src: picture, alt: "The photo, with what was found in it marked" }),
     h("section", { class: "sheet stack" },
       h("h2", { tabindex: -1 }, matches.length ? "Recognized" : "Not recognized"),
-      h("p", { class: "muted" }, why),
+      h("p", { class: "muted" }, reasonFor(photo.reply, offView)),
       h("ul", { class: "candidates" },
         matches.map((match) => candidate(photo, match, `Confidence ${match.confidence.toFixed(3)}`)),
+        offView.map((painting) => h("li", null, opening(painting, `It ${OFF_VIEW[painting.status]}`))),
         suggestions.map((suggestion) => candidate(photo, suggestion, REASONS[suggestion.reason]))),
-      !matches.length && finder(photo)));
+      finder(matches.length ? "Wrong name? Find the right painting" : "Which painting does it show?", chosen)));
 }
 
 export function tryView(root) {
-  let photo = null;
-  const attempt = action(async ([file]) => {
-    if (!file) return;
+  let file = null;
+  let latest = 0;
+
+  async function explain() {
+    const request = ++latest;
+    const reply = await call("POST", "/explain", { query: { photo: true }, body: file });
+    const offView = (await among(reply.not_on_view.map(({ painting }) => painting.id), {})).filter(({ status }) => status in OFF_VIEW);
+    if (request === latest) fill(outcome, verdict({ file, reply }, offView));
+  }
+  const attempt = action(async ([chosen]) => {
+    if (!chosen) return;
     const waiting = notify("Looking…");
-    const reply = await call("POST", "/explain", { body: file });
+    const before = file;
+    file = chosen;
+    try {
+      await explain();
+    } catch (error) {
+      file = before;
+      throw error;
+    }
     waiting.remove();
-    URL.revokeObjectURL(photo?.source);
-    photo = { file, source: URL.createObjectURL(file), size: [reply.width, reply.height] };
-    fill(outcome, verdict(photo, reply)).querySelector("h2").focus({ preventScroll: true });
+    outcome.querySelector("h2").focus({ preventScroll: true });
   });
   const outcome = h("div", null,
     h("div", { class: "sheet stack invitation" }, icon("camera"),
@@ -97,4 +109,6 @@ export function tryView(root) {
   fill(acceptDrops(root, attempt),
     heading("Try a photo", fileButton("Choose a photo", attempt, { multiple: false, class: "primary" })),
     outcome);
+  // Whatever changes the catalogue may change the answer.
+  return async () => file && explain();
 }

@@ -1,9 +1,9 @@
 // Calls to the service. Every failure is an ApiError; status 0 means that nothing answered.
 
 export class ApiError extends Error {
-  constructor(message, { status = 0, code = "unreachable", retryMs = 0 } = {}) {
+  constructor(message, { status = 0, code = "unreachable", retryMs = 0, details = {} } = {}) {
     super(message);
-    Object.assign(this, { status, code, retryMs });
+    Object.assign(this, { status, code, retryMs, details });
   }
 }
 
@@ -16,9 +16,9 @@ export const queryString = (query) =>
       [values].flat().filter((value) => value != null && value !== "").map((v) => [name, v])),
   ).toString();
 
-/** Makes `call(method, path, {query, json, body})`, which sends the key that `getKey` gives. */
+/** Makes `call(method, path, {query, json, body, onHeaders})`, which sends the key that `getKey` gives. */
 export function client(getKey, timeoutMs) {
-  return async (method, path, { query = {}, json, body, key = getKey() } = {}) => {
+  return async (method, path, { query = {}, json, body, onHeaders, key = getKey() } = {}) => {
     // Escaped, a mistyped key is refused by the server; raw, it would fail as a header.
     const headers = key ? { Authorization: `Bearer ${key.replace(/[^ -~]/g, "?")}` } : {};
     if (json) headers["Content-Type"] = "application/json";
@@ -39,10 +39,12 @@ export function client(getKey, timeoutMs) {
     } finally {
       clearTimeout(timer);
     }
+    onHeaders?.(response.headers);
     if (response.ok) return reply;
     throw new ApiError(reply.error?.message ?? AWAY, {
       status: response.status,
       code: reply.error?.code,
+      details: reply.error,
       retryMs: 1000 * Number(response.headers.get("Retry-After")) || 0,
     });
   };

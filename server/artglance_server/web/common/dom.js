@@ -36,6 +36,8 @@ const ICONS = {
   close: "M6 6l12 12M18 6L6 18",
   grid: "M4 4h6v8H4zM14 4h6v5h-6zM4 16h6v4H4zM14 13h6v7h-6z",
   picture: "M3 5h18v14H3zM3 16l5-5 5 5 3-3 5 5M16 9h.01",
+  left: "M4 4v5h5M4.5 9a8 8 0 1 1-.3 5",
+  right: "M20 4v5h-5M19.5 9a8 8 0 1 0 .3 5",
   switch: "M4 10a8 8 0 0 1 15-2m0-4v4h-4M20 14a8 8 0 0 1-15 2m0 4v-4h4",
 };
 
@@ -50,8 +52,8 @@ export const thumbnail = (url) =>
 
 /** A link to a web address. Anything else, such as `javascript:`, gives nothing. */
 export const webLink = (address, label) =>
-  /^https?:\/\//i.test(address ?? "") &&
-  h("a", { href: address, target: "_blank", rel: "noopener noreferrer" }, label);
+  /^(https?:\/\/|www\.)/i.test(address ?? "") &&
+  h("a", { href: address.replace(/^www\./i, "https://$&"), target: "_blank", rel: "noopener noreferrer" }, label);
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
