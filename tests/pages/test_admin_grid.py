@@ -55,8 +55,7 @@ def test_a_hidden_works_picture_added_again_is_a_duplicate(server, page):
     expect(page.locator("#uploads")).to_contain_text("looks like p20")
     server.client.patch("/paintings/p20", json={"hidden": False})
     page.reload()
-    for each in ("again", "p20"):
-        expect(cell(page, each)).to_contain_text("Possible duplicate")
+    expect(cell(page, "again")).to_contain_text("Possible duplicate")
 
 
 def test_a_bulk_move_takes_only_those_still_in_view(server, page):

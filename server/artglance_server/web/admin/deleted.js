@@ -3,6 +3,7 @@
 import { button, fill, h, thumbnail } from "../common/dom.js";
 import { titleOf } from "../common/tile.js";
 import { growingList } from "./paging.js";
+import { among } from "./results.js";
 import { call, write } from "./session.js";
 import { done, takeBack } from "./undo.js";
 import { action, confirmed, dateTime, field, heading, openDialog, showProblem } from "./widgets.js";
@@ -17,7 +18,7 @@ async function restore(painting, id, onRestored) {
     done(`Restored “${titleOf(reply)}”.`, change);
     return true;
   } catch (error) {
-    if (error.status !== 409) throw error;
+    if (error.status !== 409 || !(await among([id ?? painting.id], {})).length) throw error;
     return false;
   }
 }
@@ -48,11 +49,11 @@ function entry(painting) {
     h("div", { class: "what" },
       h("p", { class: "summary", dir: "auto" }, title),
       h("p", { class: "muted note" }, [painting.id, painting.artist, painting.room].filter(Boolean).join(" · ")),
-      h("p", { class: "muted note" }, `${fate} on ${dateTime(painting.time)} · ${painting.author}`)),
+      h("p", { class: "muted note" }, painting.time ? `${fate} on ${dateTime(painting.time)} · ${painting.author}` : "Deleted by an earlier release, so it cannot be restored")),
     h("div", { class: "row end" },
-      painting.merged_into
+      painting.merged_into && painting.change
         ? button("Undo the merge", action(() => takeBack([painting.change])), { "aria-label": `Undo the merge of ${title}` })
-        : restoreButton(painting, { "aria-label": `Restore ${title}` }),
+        : painting.restorable && restoreButton(painting, { "aria-label": `Restore ${title}` }),
       button("Purge", purge, { class: "link problem", "aria-label": `Purge ${title}` })));
 }
 

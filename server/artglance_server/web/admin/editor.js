@@ -97,9 +97,11 @@ export async function edit(id) {
     return offerMerge(editing.painting, finish);
   });
 
+  const idBox = fields.controlOf("id");
   const form = h("form", { class: "stack", onsubmit: action(save), oninput: () => (editing.keep(), draw()) },
     h("div", { class: "row end" }, link,
       button("History", action(() => showHistory(editing.painting)), { class: "link" }),
+      button("Rename", () => (idBox.focus(), idBox.select()), { class: "link", title: "Change its id" }),
       button("Merge with another", merge, { class: "link" })),
     fields.element,
     h("footer", { class: "row between" },

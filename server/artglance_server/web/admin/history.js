@@ -6,18 +6,32 @@ import { quoted } from "./conflicts.js";
 import { growingList } from "./paging.js";
 import { takeBack } from "./undo.js";
 import { inWords, labelOf } from "./values.js";
-import { action, badge, dateTime, followWhileOpen, heading, number, openDialog } from "./widgets.js";
+import { action, badge, dateTime, followWhileOpen, heading, number, openDialog, plural } from "./widgets.js";
 
-function fieldRow({ path, before, after }) {
-  if (path[0] === "id" && !(before && after)) return h("div", null, h("dt", null, after ? "Added" : "Deleted"), h("dd", null, after ?? before));
-  return h("div", null,
-    h("dt", null, labelOf(path.join("/"))),
-    h("dd", null,
-      inWords(before) && h("del", null, h("span", { class: "unseen" }, "Was: "), quoted(before)),
-      h("ins", null, h("span", { class: "unseen" }, "Became: "), quoted(after))));
+const row = (label, ...content) => h("div", null, h("dt", null, label), h("dd", null, content));
+
+const textRow = ({ path, before, after }) =>
+  row(labelOf(path.join("/")),
+    inWords(before) && h("del", null, h("span", { class: "unseen" }, "Was: "), quoted(before)),
+    h("ins", null, h("span", { class: "unseen" }, "Became: "), quoted(after)));
+
+/** Pictures and the painting's own coming and going are told in words, since their keys mean nothing. */
+function fieldsOf({ fields }) {
+  const under = (name) => fields.filter(({ path }) => path[0] === name);
+  const [id] = under("id");
+  const came = id && id.before === null;
+  const went = id && id.after === null;
+  const pictures = [["before", "added"], ["after", "removed"]].flatMap(([side, verb]) => {
+    const { length } = under("references").filter((field) => field[side] === null);
+    return length ? `${number(length)} ${verb}` : [];
+  });
+  const texts = fields.filter((field) => !["references", "card"].includes(field.path[0]) && !(field === id && (came || went)));
+  return h("dl", { class: "differences" },
+    (came || went) && row("Catalogue", came ? `Entered as ${id.after}` : `Left as ${id.before}`),
+    texts.map(textRow),
+    pictures.length > 0 && row("References", pictures.join(", ")),
+    under("card").length > 0 && row("On the card", "Another picture"));
 }
-
-const fieldsOf = ({ fields }) => h("dl", { class: "differences" }, fields.map(fieldRow));
 
 function particulars({ paintings, count }, work) {
   if (work) return paintings.filter((painting) => painting.work === work).map(fieldsOf);
@@ -29,11 +43,12 @@ function particulars({ paintings, count }, work) {
 
 function entry(change, work) {
   // From one painting's history, it must be plain that the others change back too.
-  const label = change.count > 1 ? `Undo for all ${number(change.count)}` : "Undo";
+  const label = work && change.count > 1 ? `Undo for ${plural(change.count, "painting")}` : "Undo";
+  const title = !work && change.count === 1 && change.paintings[0]?.title;
   return h("li", { class: change.undone_by && "undone" },
     h("div", { class: "what" },
       h("p", { class: "summary", dir: "auto" }, change.summary),
-      h("p", { class: "muted note" }, `${dateTime(change.time)} · ${change.author}`)),
+      h("p", { class: "muted note" }, [title, dateTime(change.time), change.author, `change ${change.id}`].filter(Boolean).join(" · "))),
     change.undone_by
       ? badge("Undone")
       : button(label, action(() => takeBack([change.id])), { "aria-label": `${label}: ${change.summary}` }),

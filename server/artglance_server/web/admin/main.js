@@ -59,6 +59,7 @@ async function route(event) {
     tab.ariaCurrent = tab.hash === hash ? "page" : null;
     if (tab.hash === hash) document.title = `${tab.textContent} · Artglance`;
   }
+  if (event) fill(byId("notices")); // an Undo from another screen would be pressed unawares
   const root = h("div", { class: "view" });
   fill(byId("view"), root);
   try {

@@ -22,6 +22,8 @@ function consequences(source, target) {
     h("p", null, `${target.id} gains ${plural(source.references.length, "reference")} and the counts of ${source.id}, and any text that it lacks. ${source.id} goes to Recently deleted.`),
     differing.length > 0 && h("p", { class: "caution" }, `They differ in: ${differing.map(labelOf).join(", ")}. There, the text of ${target.id} stays.`),
     source.hidden && !target.hidden && h("p", { class: "caution" }, `${source.id} is hidden, so the merged painting will be hidden too.`),
+    source.picture_forbidden && !target.picture_forbidden &&
+      h("p", { class: "caution" }, `Rights forbid showing the picture of ${source.id}, so the merged painting will show none.`),
   ];
 }
 

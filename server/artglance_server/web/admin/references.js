@@ -21,6 +21,8 @@ function picture({ on_card, image_url, thumbnail_url, work_outline, width, heigh
       svg("polygon", { points: corners.join(" ") })));
 }
 
+const noPicture = () => h("li", { class: "caution lone" }, "It has no picture yet, so it cannot be recognized.");
+
 /** Returns the element and `draw(painting)`. `openOther(id)` opens a painting that this one looks like. */
 export function referencesPane(painting, openOther) {
   const list = h("ul", { class: "references" });
@@ -31,7 +33,7 @@ export function referencesPane(painting, openOther) {
   function draw(latest) {
     current = latest;
     const state = JSON.stringify(current.references);
-    if (state !== drawn) fill(list, current.references.map(row));
+    if (state !== drawn) fill(list, current.references.length ? current.references.map(row) : noPicture());
     drawn = state;
     clearTimeout(timer);
     // Ratings are worked out in the background.
