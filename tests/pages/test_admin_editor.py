@@ -63,9 +63,11 @@ def test_edits_to_one_translation_merge_even_across_a_rename(server, page, work)
     add_language(editor, "fr")
     editor.get_by_role("group", name="French").get_by_label("Title").fill("Le port")
     colleague(server, work, id=f"{work}b", translations={"fr": {"description": "Le soir."}})
+    server.add(work, encode_jpeg(paint(99, 200)))
     save(page)
     french = stored(server, f"{work}b")["translations"]["fr"]
     assert french == {"title": "Le port", "description": "Le soir."}
+    assert stored(server, work)["translations"] == {}
 
 
 def test_unsaved_text_survives_a_reload_and_back(server, page, work):
@@ -107,14 +109,20 @@ def test_unsaved_text_outlives_a_revoked_key_out_of_sight(server, device, work):
 def test_text_typed_during_a_slow_save_is_kept(server, page, work):
     description = open_editor(page, work).get_by_label("Description")
     description.fill("First.")
+    colleague(server, work, artist="Theirs")
     with slow(page, "PATCH", "**/paintings/*") as sent:
         press(page, "Save")
         sent()
         description.fill("First. Second.")
+        page.get_by_label("Artist").fill("Mine")
     expect(notice(page)).to_contain_text("except for what you have typed since")
     expect(description).to_have_value("First. Second.")
-    save(page)
-    assert stored(server, work)["description"] == "First. Second."
+    press(page, "Save")
+    page.get_by_role("group", name="Artist").get_by_label("Keep theirs").check()
+    press(page, "Save choice")
+    expect(page.locator("dialog")).to_have_count(0)
+    saved = stored(server, work)
+    assert (saved["description"], saved["artist"]) == ("First. Second.", "Theirs")
 
 
 @pytest.mark.parametrize("reloading", [False, True])

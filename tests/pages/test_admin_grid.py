@@ -8,7 +8,7 @@ from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.pages.curator import cell, drop, notice, open_editor, press
-from tests.pages.scenes import hang
+from tests.pages.scenes import hang, upload
 
 
 def fill_catalogue(server, page, paintings):
@@ -142,3 +142,12 @@ def test_folders_that_hold_the_same_file_name_give_separate_works(server, page, 
     for each in ("East-001", "West-001", "002", "North-002", "002-2"):
         expect(cell(page, each)).to_be_visible()
     expect(cell(page, "West-002")).to_have_count(0)
+
+
+def test_a_painting_with_no_picture_can_be_given_one(server, page):
+    with Store.open(Settings(data=server.data)) as store, store.write() as writer:
+        writer.add("bare", {}, [])
+    editor = open_editor(page, "bare")
+    expect(cell(page, "bare")).to_contain_text("No picture")
+    editor.locator("input[type=file]").set_input_files(upload("a.jpg", paint(36, 200)))
+    expect(editor.locator(".references")).to_contain_text("On the card")

@@ -1,5 +1,5 @@
 // Unsaved edits, kept in the tab's own storage so that they outlive a reload or a revoked key.
-// A draft is {work, seen, edits}: a painting's token, its flat values as read, and what was typed over them.
+// A draft is {work, seen, edits}: a painting's token, some of its flat values, and what was typed over them.
 
 const NAME = "artglance.drafts.1";
 

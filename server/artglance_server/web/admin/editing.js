@@ -31,8 +31,9 @@ export class Editing {
   }
 
   keep() {
-    const { work } = this.painting;
-    keepDraft(work, !this.#discarded && this.isEdited && { work, seen: this.seen, edits: this.edits });
+    const { edits, painting: { work } } = this;
+    const seen = pick(this.seen, ["id", "title", ...Object.keys(edits)]);
+    keepDraft(work, !this.#discarded && this.isEdited && { work, seen, edits });
   }
 
   discard() {
@@ -58,7 +59,7 @@ export class Editing {
     const expected = { ...asPatch(pick(this.seen, Object.keys(edits))), work: painting.work };
     try {
       const { reply, change } = await write("PATCH", paintingPath(painting.id), { json: { ...asPatch(edits), expected } });
-      this.seen = flatten(reply);
+      this.seen = applied(this.seen, pick(flatten(reply), Object.keys(edits)));
       this.follow(reply, difference(sent, this.#fields.read()));
       return { change };
     } catch (error) {

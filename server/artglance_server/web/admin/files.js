@@ -20,7 +20,7 @@ export function fileButton(label, onFiles, { multiple = true, ...attributes } = 
 
 const folders = new WeakMap();
 
-/** The name of the dropped folder that held a file, if one did. */
+/** Where a file lay within what was dropped, such as "East/scans". Undefined for a loose file. */
 export const folderOf = (file) => folders.get(file);
 
 /** The files under a dropped entry. Inside a folder, anything but images is passed over. */
@@ -34,7 +34,7 @@ async function filesUnder(entry, folder) {
   const files = [];
   for (let batch; (batch = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
     const wanted = batch.filter((e) => !e.name.startsWith(".") && (e.isDirectory || IMAGE_NAME.test(e.name)));
-    for (const child of wanted) files.push(...(await filesUnder(child, entry.name)));
+    for (const child of wanted) files.push(...(await filesUnder(child, folder ? `${folder}/${entry.name}` : entry.name)));
   }
   return files;
 }

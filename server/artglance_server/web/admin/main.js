@@ -26,6 +26,10 @@ const VIEWS = new Map([
 
 let refresh = null;
 
+function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
 function showSignIn(needed, problem = "") {
   byId("sign-in").hidden = !needed;
   byId("masthead").hidden = needed;
@@ -35,7 +39,7 @@ function showSignIn(needed, problem = "") {
   // Nothing of the catalogue may stay on the screen. Unsaved text waits in its draft.
   for (const id of ["view", "notices", "uploads"]) fill(byId(id));
   byId("uploads").hidden = true;
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  closeDialogs();
   byId("sign-in").elements.key.focus();
 }
 
@@ -60,6 +64,7 @@ async function route(event) {
     if (tab.hash === hash) document.title = `${tab.textContent} · Artglance`;
   }
   if (event) fill(byId("notices")); // an Undo from another screen would be pressed unawares
+  if (event && !allDrafts().length) closeDialogs(); // Back leaves an editor, unless it holds unsaved text
   const root = h("div", { class: "view" });
   fill(byId("view"), root);
   try {

@@ -7,7 +7,7 @@ import { call } from "./session.js";
 // macOS spells accents in file names apart from their letters.
 const idOf = (file) => file.name.normalize().replace(/(.)\.[^.]+$/, "$1");
 
-export const idWithFolder = (file) => `${folderOf(file).normalize()}-${idOf(file)}`;
+export const idWithFolder = (file) => `${folderOf(file).normalize().replaceAll("/", "-")}-${idOf(file)}`;
 
 /** Each file's name, or with its folder's name too where several folders hold that name. */
 export function idsFor(files) {

@@ -76,6 +76,8 @@ export async function paintingsView(root) {
   const addFiles = (files) => upload(files, state.room.trim());
   let page;
   let latest = 0;
+  let loading;
+  const load = () => (loading = drawPage());
 
   const change = (changes) => {
     Object.assign(state, { offset: 0 }, changes);
@@ -91,20 +93,24 @@ export async function paintingsView(root) {
     type: "search", value: state.q, maxlength: 200, "aria-label": "Search", placeholder: "Search by title, artist or id",
     oninput: debounced(() => change({ q: search.value }), 150),
   });
+  const selectAll = action(async () => {
+    await loading?.catch(load); // or it would take the results of the search before
+    selection.set(await everyFit(page, filters()));
+  });
   const roomMenu = menu("room", "Room", {});
   const catalogue = h("div", null,
     h("div", { class: "toolbar" }, search, roomMenu,
       menu("showing", "Show", Object.fromEntries(Object.keys(SHOWING).map((name) => [name, name]))),
       menu("sort", "Order", SORTS)),
     h("div", { class: "row tally" }, count,
-      button("Select all", action(async () => selection.set(await everyFit(page, filters()))), { class: "link" })),
+      button("Select all", selectAll, { class: "link" })),
     grid, pager, selection.bar);
   const empty = firstSteps(addFiles);
 
-  async function load() {
+  async function drawPage() {
     const request = ++latest;
     const fetched = await fetchPage(filters(), state.offset);
-    if (request !== latest) return;
+    if (request !== latest) return loading;
     if (state.offset && !fetched.items.length) return change({ offset: 0 });
     page = fetched;
     const focused = document.activeElement.closest(".cell")?.dataset.id;

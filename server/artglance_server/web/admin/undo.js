@@ -15,11 +15,18 @@ export function done(message, ...changes) {
   notify(message, false, offer("Undo", changes));
 }
 
+/** A change that cannot be undone, or has been already, must not hold up the others. */
+const undo = (change) =>
+  call("POST", `/history/${change}/undo`).catch((error) => {
+    if (![404, 409].includes(error.status)) throw error;
+    return { change: null, kept: [{ message: error.message }] };
+  });
+
 /** Undoes changes, the latest first, and says what was kept because of a later one. */
 export async function takeBack(changes, message) {
   const replies = [];
   try {
-    for (const change of changes.filter(Boolean).reverse()) replies.push(await call("POST", `/history/${change}/undo`));
+    for (const change of changes.filter(Boolean).reverse()) replies.push(await undo(change));
   } finally {
     announceChange();
   }
