@@ -185,7 +185,7 @@ def try_photo(page, file):
 def test_a_tried_photo_of_a_hidden_work_says_so(server, page):
     hang(server, 42, hidden="true")
     try_photo(page, upload("photo.jpg", view(42).photo))
-    expect(page.locator(".sheet").first).to_contain_text("“Study 42” is hidden")
+    expect(page.locator(".view")).to_contain_text("“Study 42” is hidden")
 
 
 def test_a_missed_heic_photo_is_saved_and_tried_again(server, page):
@@ -210,3 +210,16 @@ def test_a_wrong_name_can_be_corrected(server, page):
     press(page, "Save reference")
     expect(notice(page)).to_contain_text("Saved as a reference of Study 45")
     assert len(server.client.get("/paintings/p45").json()["references"]) == 2
+
+
+def test_a_similar_work_is_said_to_be_another(server, page):
+    def as_similar(route):
+        reply = server.client.post("/explain", content=photo["buffer"]).json()
+        similar = [{**match, "reason": "similar"} for match in reply["matches"]]
+        route.fulfill(json=reply | {"matches": [], "suggestions": similar})
+
+    photo = upload("photo.jpg", view(3).photo)
+    page.route("**/explain*", as_similar)
+    try_photo(page, photo)
+    expect(page.locator(".view")).to_contain_text("as a copy or another version would")
+    expect(page.locator(".candidates li")).to_contain_text("Resembles it, but is another work")

@@ -41,7 +41,7 @@ def room_of(server, painting_id):
 def test_works_outside_their_dates_are_marked_and_filtered(server, page):
     dated = {"due": {"show_from": "2999-03-01"}, "gone": {"show_until": "2001-02-03"}}
     fill_catalogue(server, page, dated)
-    expect(cell(page, "due")).to_contain_text("On view from 1 Mar 2999")
+    expect(cell(page, "due")).to_contain_text("Starts 1 Mar 2999")
     expect(cell(page, "gone")).to_contain_text("Ended 3 Feb 2001")
     choose(page, "Show", "Not yet on view")
     expect_ids(page, "due")

@@ -1,5 +1,7 @@
 """Taking things back: undo, history, deleted paintings, renaming, merging and cropping."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from playwright.sync_api import expect
@@ -7,8 +9,11 @@ from playwright.sync_api import expect
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
+from artglance_server.catalogue.ingest import prepare_pixels
+from artglance_server.settings import Settings
+from artglance_server.store import Store
 from tests.pages.curator import cell, drop, notice, open_editor, press, slow
-from tests.pages.scenes import hang, upload
+from tests.pages.scenes import hang, upload, view
 
 
 def stored(server, painting_id):
@@ -131,6 +136,24 @@ def test_a_crop_looks_as_its_preview_did_and_the_original_comes_back(server, pag
     assert np.corrcoef([each.ravel() for each in small])[0, 1] > 0.97
     press(editor, "Back to the original")
     expect(editor.locator(".references")).to_contain_text(f"{before['width']} × {before['height']}")
+
+
+def test_the_work_found_in_a_reference_is_outlined_and_starts_the_crop(server, page, audit):
+    outline = [[0.25, 0.2], [0.75, 0.2], [0.75, 0.8], [0.25, 0.8]]
+    with Store.open(Settings(data=server.data)) as store, store.write() as writer:
+        photo = prepare_pixels(view(18).photo, store.method.name)
+        writer.add("in-place", {}, [replace(photo, work_outline=outline)])
+    editor = open_editor(page, "in-place")
+    drawn = editor.get_by_role("img", name="the work outlined").locator("polygon")
+    expect(drawn).to_have_attribute("points", "240,108 720,108 720,432 240,432")
+    audit(page)
+    press(editor, "Crop or rotate")
+    press(page, "Apply")
+    expect(editor.locator(".references")).to_contain_text("480 × 324")
+    press(editor, "Crop or rotate")  # starts from the last crop
+    press(page, "Rotate left")
+    press(page, "Apply")
+    expect(editor.locator(".references")).to_contain_text("324 × 480")
 
 
 def test_cancelling_a_slow_crop_leaves_the_picture_whole(server, page):

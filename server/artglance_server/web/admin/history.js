@@ -27,7 +27,7 @@ function fieldsOf({ fields }) {
   });
   const texts = fields.filter((field) => !["references", "card"].includes(field.path[0]) && !(field === id && (came || went)));
   return h("dl", { class: "differences" },
-    (came || went) && row("Catalogue", came ? `Entered as ${id.after}` : `Left as ${id.before}`),
+    (came || went) && row(came ? "Added" : "Deleted", id.after ?? id.before),
     texts.map(textRow),
     pictures.length > 0 && row("References", pictures.join(", ")),
     under("card").length > 0 && row("On the card", "Another picture"));

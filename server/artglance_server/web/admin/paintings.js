@@ -29,7 +29,7 @@ const UNFILTERED = { q: "", room: "", showing: "All paintings", sort: "changed",
 
 const statusBadge = ({ status, show_from, show_until }) =>
   (status === "hidden" && badge("Hidden")) ||
-  (status === "upcoming" && badge(`On view from ${day(show_from)}`)) ||
+  (status === "upcoming" && badge(`Starts ${day(show_from)}`)) ||
   (status === "ended" && badge(`Ended ${day(show_until)}`));
 
 export const paintingCell = (painting, checkbox, isNear) =>
