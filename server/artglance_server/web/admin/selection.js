@@ -1,7 +1,7 @@
 // The paintings ticked in the grid, and the bar that moves, hides or deletes them together.
 
 import { button, fill, h } from "../common/dom.js";
-import { roomInput, roomMeant } from "./rooms.js";
+import { roomInput } from "./rooms.js";
 import { announceChange, write } from "./session.js";
 import { done } from "./undo.js";
 import { action, field, notify, number, openDialog, plural } from "./widgets.js";
@@ -64,7 +64,7 @@ export class Selection {
 
   #askForRoom() {
     const move = action(async ({ target }) => {
-      await this.#edit({ room: roomMeant(target.elements.room.value, this.rooms) }, "Moved", () => dialog.close());
+      await this.#edit({ room: target.elements.room.value }, "Moved", () => dialog.close());
     });
     const dialog = openDialog(`Move ${plural(this.#ids.size, "painting")}`,
       h("form", { class: "stack", onsubmit: move },
