@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.operations import durability, hostile, speed
+from benchmarks.operations import durability, history, hostile, speed
 from benchmarks.operations.fixtures import Bench
 
 CHECKS = {
@@ -13,6 +13,8 @@ CHECKS = {
     "workers": speed.workers,
     "scale": speed.scale,
     "neighbours": speed.neighbours,
+    "undo": history.undo,
+    "writes": history.writes,
     "kills": durability.kills,
     "soak": durability.soak,
     "replicas": durability.replicas,
@@ -34,6 +36,7 @@ def main():
     )
     parser.add_argument("--keep", type=Path, help="keep the generated catalogues here, for reuse")
     parser.add_argument("--soak-seconds", type=int, default=300)
+    parser.add_argument("--release", type=Path, help="a checkout for `writes` to compare with")
     args = parser.parse_args()
     if unknown := set(args.checks) - set(CHECKS):
         parser.error(f"there is no check called {min(unknown)}")
@@ -41,7 +44,7 @@ def main():
     for name in args.checks or CHECKS:
         print(f"\n{name}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(Path(folder), args.keep or Path(folder), args.soak_seconds)
+            bench = Bench(Path(folder), args.keep or Path(folder), args.soak_seconds, args.release)
             CHECKS[name](bench)
             met &= bench.met
     sys.exit(not met)

@@ -40,6 +40,7 @@ class Bench:
     scratch: Path
     kept: Path
     soak_seconds: int
+    release: Path | None = None
     met: bool = True
 
     def report(self, what, figure, target="", met=True):

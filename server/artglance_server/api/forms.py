@@ -27,8 +27,9 @@ def fields_of_form(form: Iterable[tuple[str, str]]) -> dict[str, Any]:
 
 
 def _ranked(form: Iterable[tuple[str, str]]) -> Iterable[tuple[int, str, str, str]]:
-    """Each name with the field that it means. A field's own name ranks first, its last use too."""
-    for name, text in reversed(list(form)):
+    """Each name with the field that it means. A field's own name ranks first."""
+    pairs = list(form)
+    for name, text in (dict(pairs) | {n: t for n, t in pairs if t.strip()}).items():
         plain = name.strip().casefold()
         if plain in ("id", *PaintingFields.model_fields):
             yield -1 - (plain == name), name, plain, text

@@ -43,6 +43,7 @@ def write_days(connection: Connection, work: str, days: Mapping[str, int]) -> No
     rows = [
         {"work": work, "day": datetime.date.fromisoformat(day), "count": count}
         for day, count in days.items()
+        if count
     ]
     if rows:
         connection.execute(insert(match_counts), rows)

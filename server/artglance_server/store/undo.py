@@ -11,7 +11,7 @@ from sqlalchemy import Row, func, select, update
 from artglance_server import limits
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import check_fields
-from artglance_server.store.journal import CARD, ID, Edits, Path, leaves, put, read_edits
+from artglance_server.store.journal import CARD, ID, Edits, Path, extend, leaves, put, read_edits
 from artglance_server.store.links import read_memos, with_value
 from artglance_server.store.records import Record, read_works
 from artglance_server.store.schema import deleted, history, steps
@@ -48,6 +48,12 @@ class _Plan:
     kept: list[Kept] = field(default_factory=list)
     obstacle: bool = False
     """Something stands in the way that the curator can remove."""
+
+    @property
+    def pending(self) -> bool:
+        """Not so for a work that came and went within the change, or for the importer's notes."""
+        visible = self.edits.keys() - self.under("links").keys()
+        return bool(visible and (self.record or ID in self.edits))
 
     @property
     def leaving(self) -> bool:
@@ -88,14 +94,14 @@ def undo(writer: Writer, change: Row[Any]) -> list[Kept]:
         pass
 
     kept = [each for plan in plans for each in plan.kept]
-    plans_left = [plan for plan in plans if plan.edits.keys() - plan.under("links").keys()]
+    plans_left = [plan for plan in plans if plan.pending]
     if plans_left:
         _apply(writer, plans_left)
         _mark_undone(writer, change)
     elif obstacles := [plan.kept[-1].message for plan in plans if plan.obstacle]:
         raise ConflictError(f"Nothing was undone. {' '.join(obstacles[:3])}")
     elif not kept:
-        raise ConflictError(f"Change {change.id} has been undone already.")
+        raise ConflictError(f"Change {change.id} has been undone already, or left nothing to undo.")
     return kept
 
 
@@ -114,15 +120,18 @@ def _standing(writer: Writer, change: Row[Any]) -> defaultdict[str, dict[Path, _
         .where(steps.c.change != change.id)
         .order_by(steps.c.revision)
     )
-    stacks: defaultdict[tuple[str, Path], list[_Later]] = defaultdict(list)
+    net: defaultdict[tuple[str, _Later], Edits] = defaultdict(dict)
     for work, edits, *about in writer.connection.execute(since):
-        by = _Later(*about)
-        for path, _, _ in edits:
-            stack = stacks[work, tuple(path)]
-            if not stack or stack[-1].root != by.root:
-                stack.append(by)
-            elif stack[-1].change != by.change:  # a change and its undo cancel out
+        for path, before, after in edits:
+            extend(net[work, _Later(*about)], tuple(path), before, after)
+    stacks: defaultdict[tuple[str, Path], list[_Later]] = defaultdict(list)
+    for (work, by), edits in net.items():
+        for path in edits:
+            stack = stacks[work, path]
+            if stack and stack[-1].root == by.root:  # a change and its undo cancel out
                 stack.pop()
+            else:
+                stack.append(by)
     standing: defaultdict[str, dict[Path, _Later]] = defaultdict(dict)
     for (work, path), stack in stacks.items():
         if stack:
@@ -142,8 +151,9 @@ def _judge(plan: _Plan, later: dict[Path, _Later]) -> None:
             plan.keep(plan.edits, "id", f"it stays as it is, since it was {_again(later.get(ID))}")
         return
     if record is None:
-        plan.obstacle = not plan.leaving
-        plan.keep(plan.edits, "id", "it has been deleted since, and stays so until it is restored")
+        if ID in later or ID in plan.edits:
+            plan.obstacle = not plan.leaving
+            plan.keep(plan.edits, "id", "it was deleted since, and stays so until it is restored")
         return
     if plan.leaving and (visible := [by for path, by in later.items() if path[0] != "links"]):
         plan.keep(plan.edits, "id", f"it stays, since it was {_again(visible[-1])}")
@@ -252,14 +262,15 @@ def _apply(writer: Writer, plans: list[_Plan]) -> None:
         elif plan.record and plan.wanted_id and plan.record.id in wanted:
             writer.remove_record(plan.record)
             plan.record = None
-    for plan in plans:
-        if plan.leaving:
-            continue
-        if plan.record is None:
-            record = writer.restore(plan.work, plan.edits[ID].before)
-        else:
-            record = writer.rename(plan.name, plan.wanted_id) if plan.wanted_id else plan.record
+    staying = [(plan, _with_earlier_id(writer, plan)) for plan in plans if not plan.leaving]
+    for plan, record in staying:
         _revert(writer, plan, record, reread=False)
+
+
+def _with_earlier_id(writer: Writer, plan: _Plan) -> Record:
+    if plan.record is None:
+        return writer.restore(plan.work, plan.edits[ID].before)
+    return writer.rename(plan.name, plan.wanted_id) if plan.wanted_id else plan.record
 
 
 def _revert(writer: Writer, plan: _Plan, record: Record, *, reread: bool = True) -> Record:

@@ -221,7 +221,9 @@ class Writer:
         self, work: str, merged: str, before: dict[str, int] | None, after: dict[str, int] | None
     ) -> None:
         """`work` loses the counts `before` and gains those `after`. Both belong to `merged`."""
-        days = Counter(read_days(self.connection, work)) - Counter(before) + Counter(after)
+        days = Counter(read_days(self.connection, work))
+        days.update(after)
+        days.subtract(before)  # may dip below zero while a chain of merges is undone
         write_days(self.connection, work, days)
         self.journal.note(work, ("merged", merged), before, after)
 
