@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Row, func, select
 from artglance_server.errors import ConflictError, NotFoundError
 from artglance_server.store.database import Database
 from artglance_server.store.journal import Change, Edits, read_edits
-from artglance_server.store.records import Record, lookup_form, no_painting
-from artglance_server.store.schema import deleted, history, paintings, steps
+from artglance_server.store.records import Record, lookup_form
+from artglance_server.store.schema import deleted, former_ids, history, paintings, steps
 from artglance_server.store.undo import Kept, undo
 from artglance_server.store.writer import Writer, writing
 
@@ -93,7 +93,7 @@ class History:
         with self._database.reading() as connection:
             work = _work_named(connection, painting_id) if painting_id else lookup_form(work)
             own = history.c.id.in_(select(steps.c.change).where(steps.c.work == work))
-            where = [own] if work else []
+            where = [own] if work or painting_id else []
             query = select(history).where(*where).order_by(history.c.id.desc())
             rows = connection.execute(query.offset(offset).limit(limit)).all()
             total = connection.scalar(select(func.count()).select_from(history).where(*where))
@@ -168,12 +168,12 @@ def _change(connection: Connection, change_id: int) -> Row[Any]:
 
 
 def _work_named(connection: Connection, painting_id: str) -> str:
-    """The painting with that id, or else the last that was deleted with it."""
-    for table in (paintings, deleted):
+    """The painting with that id, or else the last that had it."""
+    for table in (paintings, former_ids):
         named = select(table.c.work).where(table.c.id == lookup_form(painting_id))
         if work := connection.scalar(named.order_by(table.c.revision.desc()).limit(1)):
             return str(work)
-    raise no_painting(painting_id)
+    return ""
 
 
 def _moment(seconds: float) -> datetime.datetime:

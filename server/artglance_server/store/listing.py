@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from artglance_server.fields import fold, natural_order
-from artglance_server.store.records import Record, lookup_form, read_records
+from artglance_server.store.records import IN_USE, Record, lookup_form, read_records
 from artglance_server.store.schema import lookalikes, match_counts, paintings, references
 from artglance_server.store.visibility import Status, has_status, on_view
 
@@ -54,7 +54,7 @@ class Filter:
                 column.id.in_(weak.having(func.max(references.c.rating) <= self.max_rating))
             )
         if self.has_lookalikes is not None:
-            warned = column.id.in_(select(references.c.painting_id).join(lookalikes))
+            warned = column.id.in_(select(references.c.painting_id).join(lookalikes).where(IN_USE))
             where.append(warned if self.has_lookalikes else ~warned)
         if self.unmatched_since:
             recent = match_counts.c.day >= self.unmatched_since

@@ -1,6 +1,7 @@
 """History, undo and editing side by side, through a real server."""
 
 import io
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -42,7 +43,7 @@ def test_history_says_who_replaced_what_and_only_to_admins(server):
 
 
 def test_a_deleted_painting_is_kept_until_it_is_purged(server):
-    added = server.add("a", picture(1))
+    added = server.add("a", picture(1), title="zqtitle")
     server.add("b", picture(2))
     deletion = server.client.post("/deleted", json={"ids": ["a", "b", "gone"]})
     assert deletion.json() == {"changed": 2, "missing": ["gone"]}
@@ -59,8 +60,12 @@ def test_a_deleted_painting_is_kept_until_it_is_purged(server):
     server.client.post(f"{url}/restore", json={"id": "c"}).raise_for_status()
     assert server.client.delete(url).status_code == 404
     assert server.named(photo(1)) == ["c"]
+    server.client.get("/bundle").raise_for_status()
     server.client.delete("/paintings/c")
     assert server.client.delete(url).status_code == 204
+    for file in server.data.rglob("*.*"):
+        with suppress(FileNotFoundError):  # the server is writing a new cache
+            assert b"zqtitle" not in file.read_bytes(), file
     assert server.anonymous.get(deleted["thumbnail_url"]).status_code == 404
     assert server.named(photo(3)) == ["a"]
 

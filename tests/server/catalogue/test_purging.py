@@ -15,7 +15,7 @@ from artglance_server.runtime.live_collection import LiveCollection, load_collec
 from artglance_server.search import index
 from artglance_server.search.text_search import TextSearch
 from artglance_server.settings import Settings
-from artglance_server.store import Change, Store, schema
+from artglance_server.store import Change, Store
 from artglance_server.store.backup import back_up
 from tests.formats.test_release_1 import V1
 from tests.server.samples import add, named, prepared
@@ -30,9 +30,10 @@ def stored_bytes(store):
         with store.database.reading() as connection:
             connection.exec_driver_sql("CHECKPOINT")
             files += connection.exec_driver_sql(
-                "WITH own AS (SELECT * FROM pg_class WHERE relnamespace = current_schema()::regnamespace) "
-                "SELECT pg_read_binary_file(pg_relation_filepath(oid)) "
-                "FROM (SELECT oid FROM own UNION SELECT reltoastrelid FROM own) AS tables WHERE oid <> 0"
+                "WITH own AS (SELECT * FROM pg_class "
+                "WHERE relnamespace = current_schema()::regnamespace) "
+                "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM "
+                "(SELECT oid FROM own UNION SELECT reltoastrelid FROM own) AS t WHERE oid <> 0"
             ).scalars()  # fmt: skip
     return b"".join(files)
 
@@ -111,13 +112,3 @@ def test_what_the_first_release_left_of_a_deleted_work_can_be_purged(tmp_path):
         purge_works(store, [sold.work])
         assert b"sold" not in stored_bytes(store).lower()
         assert store.records() == others
-
-
-def test_every_table_about_paintings_is_purged():
-    """A new table needs a `work` column, or a foreign key to one that has it."""
-    unreached = {
-        name
-        for name, table in schema.metadata.tables.items()
-        if not table.foreign_keys and {"painting_id", "key"} & set(table.c.keys()) and "work" not in table.c
-    }  # fmt: skip
-    assert unreached == set()

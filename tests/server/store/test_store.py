@@ -138,6 +138,15 @@ def test_filters(store):
     assert store.counts.summary(today)["days"] == [{"day": today, "matches": 4, "no_matches": 2}]
 
 
+def test_a_deleted_duplicate_does_not_empty_the_list_of_sound_paintings(store):
+    add(store, "a")
+    [key] = add(store, "b")
+    with store.write() as writer:
+        writer.set_lookalikes(key, ["a"])
+        writer.remove("b")
+    assert store.page(Filter(has_lookalikes=False))[1] == 1
+
+
 def test_a_lease_has_one_holder_until_it_lapses(store):
     with Store.open(store.settings) as other:
         with store.leases.held("work", 60) as ours, other.leases.held("work", 60) as theirs:

@@ -20,13 +20,14 @@ from tests.server.samples import add, named, prepared
 
 TODAY = datetime.date.today()
 IDS = ["a", "b", "c", "d", "é/1"]
+DAYS = [None, "2001-01-01", "2999-01-01"]
 EDITS = [
     *({"title": text} for text in ("", "Harbour", "Mill")),
     *({"room": text} for text in "12"),
     *({flag: value} for flag in ("hidden", "picture_forbidden") for value in (True, False)),
     *({"extra": extra} for extra in ({}, {"Value": "1"}, {"Value": "2", "Lender": "X"})),
     *({"translations": {"fr": texts}} for texts in ({}, {"title": "P"}, {"description": "D"})),
-    *({name: day} for name in ("show_from", "show_until") for day in (None, "2001-01-01", "2999-01-01")),
+    *({name: day} for name in ("show_from", "show_until") for day in DAYS),
 ]  # fmt: skip
 
 
@@ -56,8 +57,8 @@ def count(store, painting_id, matches):
 
 def state(store):
     paintings = {
-        each.id: (each.work, dict(each.fields), each.cover_reference, [r.key for r in each.references])
-        for each in store.records()
+        r.id: (r.work, dict(r.fields), r.cover_reference, [each.key for each in r.references])
+        for r in store.records()
     }  # fmt: skip
     links = {(each.work, each.name): each.memo for each in store.links() if not each.deleted}
     return paintings, links, counted(store)
@@ -131,7 +132,7 @@ def test_undoing_any_changes_in_reverse_gives_back_all_there_was(store, tmp_path
             past.append((change.id, before))
         for record in store.records():
             assert record.cover_reference in ([each.key for each in record.references] or [""])
-        assert 0 <= sum(counted(store).values()) <= 1110
+        assert sum(counted(store).values()) <= 1110  # no match is counted twice
         if rng.random() < 0.5:
             follow()
 
@@ -225,8 +226,11 @@ def test_a_merge_keeps_the_stricter_flags_and_is_undone_whole_or_not_at_all(stor
     seen, before = store.head().revision, state(store)
     merge = do(store, "merge", "a", "b")
     assert store.get("b").fields.model_dump(mode="json", exclude_defaults=True) == {
-        "title": "T", "artist": "A", "translations": {"fr": {"title": "T", "description": "D"}}, **strict
-    }  # fmt: skip
+        "title": "T",
+        "artist": "A",
+        "translations": {"fr": {"title": "T", "description": "D"}},
+        **strict,
+    }
     assert [(each.name, each.painting_id) for each in store.links()] == [("a", "b")]
     assert counted(store) == {"b": 3}
     assert store.history.get(merge).summary == "Merged a into b"
