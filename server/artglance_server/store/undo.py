@@ -133,9 +133,14 @@ def _standing(writer: Writer, change: Row[Any]) -> defaultdict[str, dict[Path, _
             else:
                 stack.append(by)
     standing: defaultdict[str, dict[Path, _Later]] = defaultdict(dict)
+    # The importer's notes count only while what they were made for does.
+    in_force = {
+        (key[0], by) for key, stack in stacks.items() for by in stack if key[1][0] != "links"
+    }
     for (work, path), stack in stacks.items():
-        if stack:
-            standing[work][path] = stack[-1]
+        for by in stack:
+            if (work, by) in in_force:
+                standing[work][path] = by
     return standing
 
 
@@ -202,6 +207,7 @@ def _judge_references(plan: _Plan, record: Record, later: dict[Path, _Later]) ->
     keys = _earlier_keys(record, moves)
     covers = keys or [""]
     least = int(CARD not in plan.edits or plan.edits[CARD].before != "")  # 0 if it had no picture
+    cover_fits = plan.leaving or (CARD in plan.edits and plan.edits[CARD].before in covers)
     by = next((later[path] for path in moves if path in later), None)
     if record.cover_reference not in covers:
         by = by or later.get(CARD)
@@ -211,7 +217,7 @@ def _judge_references(plan: _Plan, record: Record, later: dict[Path, _Later]) ->
     elif moves and not plan.leaving and not least <= len(keys) <= limits.REFERENCES:
         why = f"its pictures stay, since it must have 1 to {limits.REFERENCES}"
         plan.keep(plan.under("references", "card"), "references", why)
-    elif CARD in plan.edits and (CARD in later or plan.edits[CARD].before not in covers):
+    elif CARD in plan.edits and (CARD in later or not cover_fits):
         why = f"the card's picture stays, since it was {_again(later.get(CARD))}"
         plan.keep(plan.under("card"), "card", why)
 

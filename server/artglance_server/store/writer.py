@@ -68,7 +68,8 @@ def writing(database: Database, change: Change) -> Iterator["Writer"]:
     with database.writing() as connection:
         writer = Writer(connection, change)
         yield writer
-        recorded = writer.journal.save()
+        if recorded := writer.journal.save():
+            writer.revision()  # a change's id is a revision, so each needs its own
     if recorded:
         change.id, change.time = writer.journal.change_id, writer.journal.time
 

@@ -93,7 +93,7 @@ def write_at_random(writer, rng):
     )()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("UNDO_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("UNDO_SEEDS", "2"))))  # more, by hand
 def test_undoing_any_changes_in_reverse_gives_back_all_there_was(store, tmp_path, seed):
     rng = random.Random(seed)
     for number, painting_id in enumerate(IDS[:3], 1):
