@@ -39,7 +39,9 @@ def add(
         if not equals:
             fail(f"--field takes NAME=TEXT, as in --field medium=Oil, not {pair!r}.")
         form.append((name, text))
-    values = fields_of_form(form) | ({"hidden": True} if hidden else {})
+    values = fields_of_form(form)
+    if hidden:
+        values["hidden"] = True
     painting_id = values.pop("id", images[0].stem)
     with open_store(data, create=True) as store:
         record = edits.add_painting(
