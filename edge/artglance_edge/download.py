@@ -13,6 +13,7 @@ import httpx
 import tenacity
 
 from artglance.formats.container import MAGIC, is_intact
+from artglance.retry_after import retry_after
 from artglance_edge.errors import SyncError
 
 log = logging.getLogger(__name__)
@@ -167,8 +168,7 @@ def _refusal(reply: httpx.Response) -> Exception:
     if status == httpx.codes.GONE:
         return StaleCursorError(message)
     if status in _TRY_AGAIN:
-        seconds = reply.headers.get("Retry-After", "")
-        return _BrokenError(message, float(seconds) if seconds.isdecimal() else 0)
+        return _BrokenError(message, retry_after(reply.headers))
     if status == httpx.codes.NOT_FOUND:
         return SyncError("No Artglance server is at that address. Give its root, with no path.")
     return SyncError(message)

@@ -20,6 +20,7 @@ from artglance_server.api.middleware import FastPath, RequestRecorder, RouteGuar
 from artglance_server.api.routes import (
     docs,
     history,
+    imports,
     keys,
     pages,
     paintings,
@@ -39,6 +40,7 @@ from artglance_server.settings import load_settings
 ROUTERS = (
     docs.router,
     history.router,
+    imports.router,
     keys.router,
     pages.router,
     paintings.router,

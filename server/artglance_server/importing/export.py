@@ -1,18 +1,22 @@
 """Write the catalogue as a sheet and images that import back whole."""
 
 import csv
+import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+from artglance_server.catalogue.ingest import fingerprint_of
 from artglance_server.errors import InvalidError, NotFoundError
 from artglance_server.fields import check_fields
-from artglance_server.importing.listing import EXTRA, flatten
+from artglance_server.importing.listing import EXTRA, blank, flatten
 from artglance_server.importing.mapping.cells import guard
-from artglance_server.importing.mapping.columns import EXPORT_MARK, EXPORT_VERSION
+from artglance_server.importing.mapping.columns import EXPORT_MARK, EXPORT_SUMS, EXPORT_VERSION
 from artglance_server.store import Record, Store
 
 SHEET = "catalogue.csv"
 IMAGES = "images"
+_MARKS = (EXPORT_SUMS, EXPORT_MARK)
 
 
 def export(store: Store, folder: Path, advance: Callable[[int], None]) -> int:
@@ -27,8 +31,8 @@ def export(store: Store, folder: Path, advance: Callable[[int], None]) -> int:
         advance(len(records))
 
     usual = ["id", "image", *flatten(check_fields({}))]
-    others = {name for row in rows for name in row}.difference(usual, [EXPORT_MARK])
-    header = [*usual, *sorted(others, key=lambda name: (name.startswith(EXTRA), name)), EXPORT_MARK]
+    others = {name for row in rows for name in row}.difference(usual, _MARKS)
+    header = [*usual, *sorted(others, key=lambda name: (name.startswith(EXTRA), name)), *_MARKS]
     # Excel needs the BOM to read UTF-8. The sheet appears last, so an interrupted export has none.
     unfinished = folder / f"{SHEET}.part"
     with unfinished.open("w", encoding="utf-8-sig", newline="") as file:
@@ -52,9 +56,25 @@ def _export_painting(store: Store, record: Record, folder: Path) -> list[dict[st
     for name, master in masters.items():
         (folder / name).write_bytes(master)
     rows = [
-        {"id": guard(record.id), "image": name, EXPORT_MARK: EXPORT_VERSION} for name in masters
+        {"id": guard(record.id), "image": name, EXPORT_MARK: EXPORT_VERSION}
+        | {EXPORT_SUMS: checksum(Path(name).name, fingerprint_of(master))}
+        for name, master in (masters or {"": b""}).items()
     ]
-    values = flatten(record.fields) | {"artist": record.fields.artist.replace("|", r"\|")}
-    for name, value in values.items():
+    values = flatten(record.fields)
+    for name, value in (values | {"artist": record.fields.artist.replace("|", r"\|")}).items():
         rows[0][name] = ("yes" if value else "no") if isinstance(value, bool) else guard(value)
+    filled = {name: value for name, value in values.items() if value != blank(name)}
+    for name, value in (filled | {"id": record.id}).items():
+        rows[0][EXPORT_SUMS] += f" {checksum(name, value)}"
     return rows
+
+
+def checksum(name: str, value: str | bool) -> str:
+    """Lets an import tell a cell that was edited from one that is merely out of date."""
+    text = re.sub(r"\r\n?", "\n", str(value))
+    return f"{cell_mark(name)}{zlib.crc32(text.encode()):08x}"
+
+
+def cell_mark(name: str) -> str:
+    """How the checksums of one field begin."""
+    return f"x{zlib.crc32(name.encode()):08x}"

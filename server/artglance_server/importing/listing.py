@@ -1,13 +1,19 @@
 """What every kind of source is read into."""
 
+import datetime
+import json
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_origin
 
+from pydantic_core import to_json
+
+from artglance_server.errors import InvalidError
 from artglance_server.fields import PaintingFields, fold
 
 EXTRA = "extra:"
@@ -15,8 +21,18 @@ EXTRA = "extra:"
 Values = dict[str, str | bool]
 """A painting's fields, flat: `title`, `title@it`, `extra:Valuation`. A blank is ""."""
 
-FLAGS = ("hidden", "picture_forbidden")
-DAYS = ("show_from", "show_until")
+_TYPES = {
+    name: declared.annotation
+    for name, declared in PaintingFields.model_fields.items()
+    if name not in ("extra", "translations")
+}
+FIELDS = tuple(_TYPES)
+"""Those that fit in a cell. Their declared types say how each is read and written."""
+FLAGS = tuple(name for name in FIELDS if _TYPES[name] is bool)
+OPTIONAL_FLAGS = tuple(name for name in FIELDS if bool in get_args(_TYPES[name]))
+DAYS = tuple(name for name in FIELDS if datetime.date in get_args(_TYPES[name]))
+_JSON = tuple(name for name in FIELDS if get_origin(_TYPES[name]) in (list, tuple, dict))
+_NOT_TEXT = tuple(name for name in FIELDS if _TYPES[name] not in (str, bool))
 
 
 def blank(name: str) -> str | bool:
@@ -24,9 +40,13 @@ def blank(name: str) -> str | bool:
 
 
 def flatten(fields: PaintingFields) -> Values:
-    named = vars(fields).copy()
-    extra, translations = named.pop("extra"), named.pop("translations")
-    values: Values = named | {name: str(named[name] or "") for name in DAYS}
+    values = vars(fields).copy()
+    extra, translations = values.pop("extra"), values.pop("translations")
+    for name in _NOT_TEXT:
+        if not isinstance(value := values[name], bool):
+            values[name] = (
+                "" if not value else to_json(value).decode() if name in _JSON else str(value)
+            )
     for language, texts in translations.items():
         values |= {f"{name}@{language}": text for name, text in texts.items()}
     return values | {EXTRA + name: text for name, text in extra.items()}
@@ -37,13 +57,32 @@ def nest(values: Values) -> dict[str, Any]:
     fields: dict[str, Any] = {"extra": {}, "translations": {}}
     for key, value in values.items():
         name, _, language = key.partition("@")
-        if not key.startswith(EXTRA) and not language:
+        if key in _NOT_TEXT and value == "":
+            fields[key] = PaintingFields.model_fields[key].get_default(call_default_factory=True)
+        elif key in _JSON:
+            try:
+                fields[key] = json.loads(str(value))
+            except (ValueError, RecursionError):
+                raise InvalidError(f"{key} is not valid JSON. Write it as exported.") from None
+        elif not key.startswith(EXTRA) and not language:
             fields[key] = value
         elif value and key.startswith(EXTRA):
             fields["extra"][key.removeprefix(EXTRA)] = value
         elif value:
             fields["translations"].setdefault(language, {})[name] = value
     return fields
+
+
+def brief(value: str | bool) -> str:
+    """A value as a report quotes it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return repr(value if len(value) <= 60 else f"{value[:57]}...")
+
+
+def squeeze(heading: str) -> str:
+    """A heading without case, accents, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", fold(heading).replace("#", "number"))
 
 
 def is_url(text: str) -> bool:
@@ -60,6 +99,10 @@ class Picture:
     """Where the source names it, such as "line 12"."""
     service: str = ""
     """An IIIF image service that can give it at a better size."""
+    region: str = ""
+    """The part that shows the painting: "x,y,w,h" in pixels, or after "pct:" in percent."""
+    width: int = 0
+    """That of the whole image, which `region` is measured on, if the source gives it."""
 
 
 @dataclass
@@ -72,10 +115,28 @@ class Item:
     pictures: list[Picture] = field(default_factory=list)
     defaults: Values = field(default_factory=dict)
     """Used only for a new painting, as a title made from a file name is."""
+    spare_id: str = ""
+    """Set if `id` was made from a file name or an address: the id to use if that one is taken."""
     whole: bool = False
     """It has no blank cells: a field that it used to give and now lacks is cleared."""
-    own_export: bool = False
-    """It comes from an export of this very catalogue, so what differs is a curator's edit."""
+    partial: bool = False
+    """It may have more pictures than it lists, so it takes none away."""
+    off_view: bool | None = None
+    """What its room says: "Not on view", a real room, or nothing."""
+    shares_id_with: str = ""
+    """The place of an earlier row that has its id, and is another work."""
+    guessed: list[str] = field(default_factory=list)
+    """Fields whose value is one of several readings."""
+    exported: str | None = None
+    """If it is from an Artglance export, the checksums of its cells as they were written."""
+    exported_keys: list[str] = field(default_factory=list)
+    """The keys of the references that it was exported with."""
+    stale: list[str] | None = None
+    """If that was this catalogue's, the edited fields that have also changed here since."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.place} ({self.id})"
 
 
 class Remark(Enum):
@@ -84,7 +145,6 @@ class Remark(Enum):
     NOTE = "Worth checking"
     UNUSED_FILE = "Files that match no row"
     NO_IMAGE = "Left out for want of an image"
-    CONFLICT = "Conflicts: a curator's change was kept (--overwrite lets the source win)"
     FAILURE = "Failed"
 
 
@@ -93,9 +153,15 @@ class Listing:
     items: dict[str, Item] = field(default_factory=dict)
     mapping: dict[str, str] = field(default_factory=dict)
     """The field that each of the source's columns or labels was read into."""
+    key: str = ""
+    """The extra field that holds the collection system's own number, which outlasts an id."""
     remarks: dict[Remark, list[str]] = field(default_factory=lambda: defaultdict(list))
+    missing_files: dict[str, str] = field(default_factory=dict)
+    """The failures that are only a file not found, each with its path."""
     failed_ids: set[str] = field(default_factory=set)
     """What the source may still list, though on a row that could not be used."""
+    filtered_ids: set[str] = field(default_factory=set)
+    """What --where left out."""
     complete: bool = True
     """False if some part was so unreadable that it may list any painting."""
 
@@ -106,20 +172,16 @@ class Listing:
         self.failed_ids.add(painting_id)
         where = f"{place} ({painting_id})" if painting_id else place
         self.remark(Remark.FAILURE, where, str(reason))
+        if isinstance(reason, MissingFileError):
+            self.missing_files[self.remarks[Remark.FAILURE][-1]] = reason.path
 
-    def add(self, item: Item) -> None:
-        """A further row with the same id adds its images, and fills the first row's blanks."""
-        first = self.items.setdefault(item.id, item)
-        if first is item:
-            return
-        held = {picture.location for picture in first.pictures}
-        first.pictures += [picture for picture in item.pictures if picture.location not in held]
-        for name, value in item.values.items():
-            if not first.values.get(name):
-                first.values[name] = value
-            elif value and value != first.values[name] and not name.startswith(EXTRA):
-                text = f"has the id of {first.place} but another {name}; the first was used."
-                self.remark(Remark.NOTE, f"{item.place} ({item.id})", text)
+
+class MissingFileError(InvalidError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path}: There is no such file. Correct the path, or name its folder with --images."
+        )
+        self.path = path
 
 
 DateOrder = Literal["day-first", "month-first"]
@@ -132,12 +194,29 @@ class ImportOptions:
 
     columns: Mapping[str, str] = field(default_factory=dict)
     """Field, then the heading of the column that holds it, or "" for none."""
+    remembered: Mapping[str, str] = field(default_factory=dict)
+    """Such choices from earlier imports of this source."""
     images: Path | None = None
     exclude: Sequence[str] = ()
     encoding: str = "utf-8"
     sheet: str | None = None
     dates: DateOrder | None = None
     canvases: Canvases | None = None
+    where: Sequence[str] = ()
+    """Conditions such as `OnView!=`, all of which a row must meet."""
+    image_table: Path | None = None
+    confined: bool = False
+    """The sheet is an upload, and may name no picture but the files in `images`."""
+
+    def chosen_among(self, headings: Collection[str]) -> dict[str, str]:
+        """A remembered column that has gone leaves its field alone, and no other is guessed."""
+        present = set(map(squeeze, headings))
+        kept = {
+            name: heading if squeeze(heading) in present else ""
+            for name, heading in self.remembered.items()
+            if squeeze(heading) in present or name not in ("id", "image")
+        }
+        return kept | dict(self.columns)
 
     def excludes(self, name: str) -> bool:
         """A pattern is a piece of the path or, with `*` or `?`, a glob on any tail of it."""

@@ -1,226 +1,223 @@
-"""Bring the catalogue into line with a listing, in batches that survive an interruption."""
+"""One import, from reading the source to the last write: plan, judge, apply."""
 
-import time
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from artglance_server.errors import ConflictError, InvalidError, NotFoundError
-from artglance_server.fields import check_fields
+from artglance_server.errors import InvalidError
+from artglance_server.importing.apply import Applier
+from artglance_server.importing.holds import record_holds, record_stop, settled
+from artglance_server.importing.identify import Identifier, Identity, headings_read, source_name
 from artglance_server.importing.images.download import Fetcher, shown
-from artglance_server.importing.images.load import Loader, is_unchanged
+from artglance_server.importing.images.load import Loader, Seen
 from artglance_server.importing.images.workers import Workers
-from artglance_server.importing.listing import (
-    ImportOptions,
-    Item,
-    Listing,
-    Remark,
-    flatten,
-    is_url,
-    nest,
-)
-from artglance_server.importing.merge import Change, ImportState, Loaded, apply, plan
-from artglance_server.importing.missing import find_missing, source_name
+from artglance_server.importing.judge import RULES, SLOW_RULES, Doubt, Judge, broken_source
+from artglance_server.importing.listing import ImportOptions, Item, Listing, Remark, is_url
+from artglance_server.importing.memory import Memory
+from artglance_server.importing.own_export import reduce_to_edits
+from artglance_server.importing.plan import Step, plan_hiding, plan_pictures, plan_step
 from artglance_server.importing.sources.detect import read_source
 from artglance_server.runtime.process_pool import cores
-from artglance_server.store import Record, Store, Writer
+from artglance_server.store import Change, Store, Writer
+from artglance_server.store.imports import drop_holds, put_source
 
-# A batch holds the write lock, and is what an interruption loses.
-BATCH_SIZE = 100
-BATCH_SECONDS = 1.0
-
-_RowError = (InvalidError, ConflictError, NotFoundError)
-_Loads = dict[str, Future[Loaded]]
-_Batch = list[tuple[Item, ImportState, dict[str, Loaded | None]]]
+Advance = Callable[[], None]
 
 
-@dataclass
-class Run:
-    """One import. With no store it is a dry run."""
+@dataclass(frozen=True)
+class Choices:
+    """What the operator allows an import to do."""
 
-    listing: Listing
-    source: str
-    records: dict[str, Record]
-    states: dict[str, ImportState]
+    hide_missing: bool = False
+    without_pictures: bool = False
     overwrite: bool = False
-    store: Store | None = None
-    changes: list[Change] = field(default_factory=list)
-    hidden: list[str] = field(default_factory=list)
-    unchanged: int = 0
+    force: bool = False
+    accept: Collection[str] = ()
+    dry_run: bool = False
+    check_first: bool = False
+    """Open every local picture while planning, even where the plan does not depend on it."""
+
+
+class Run:
+    """Call `plan`, and then `apply` unless it is a dry run. Close it afterwards."""
+
+    def __init__(
+        self,
+        source: str,
+        listing: Listing,
+        memory: Memory,
+        choices: Choices,
+        fetcher: Fetcher,
+        columns: dict[str, str] | None = None,
+    ) -> None:
+        self.source, self.listing, self.memory, self.choices = source, listing, memory, choices
+        self.columns = columns
+        """The operator's mapping, to be remembered. None if no source was read."""
+        earlier = memory.store.imports.holds_of(source) if memory.store else {}
+        self.judge = Judge(source, memory, earlier, choices.overwrite, choices.accept)
+        self.loader = Loader(fetcher, memory.images(source))
+        self.seen: Seen = {}
+        self.identities: dict[str, Identity] = {}
+        """Those that are settled beforehand, by the row's id."""
+        self.steps: list[Step] = []
+        """What passed; after `apply`, what was done."""
+        self.stopped: Doubt | None = None
+        self.change = Change(source, "import")
 
     @classmethod
     def read(
         cls,
-        source: str,
+        location: str,
         options: ImportOptions,
+        choices: Choices,
         store: Store | None,
         fetcher: Fetcher,
-        advance: Callable[[], None],
+        advance: Advance = lambda: None,
+        name: str = "",
     ) -> "Run":
-        """A dry run of `source` against the catalogue in `store`, if there is one yet."""
-        records = {record.id: record for record in store.records()} if store else {}
-        stored = store.memos() if store else {}
-        states = {each: ImportState.from_json(state) for each, state in stored.items()}
-        listing = read_source(source, options, states, fetcher, advance)
-        given = shown(source) if is_url(source) else str(Path(source).resolve())
-        run = cls(listing, source_name(given, listing, states), records, states)
-        if store:
-            run._mark_own_export(store)
+        """`name` stands for a `location` that is only temporary."""
+        memory = Memory(store)
+        given = name or (shown(location) if is_url(location) else str(Path(location).resolve()))
+        given = given.encode(errors="replace").decode()
+
+        def read_as(source: str) -> Listing:
+            remembered = memory.sources.get(source, {}).get("columns", {})
+            ids = {at: memo.id for memo in memory.memos_of(source) for at in memo.pictures}
+            return read_source(
+                location, replace(options, remembered=remembered), ids, fetcher, advance
+            )
+
+        listing = read_as(given)
+        identities = reduce_to_edits(listing, memory)
+        source = given if identities is not None else source_name(given, listing, memory)
+        if source != given and (not listing.mapping or _columns_of(source, memory)):
+            listing = read_as(source)
+        columns = _columns_of(source, memory) | dict(options.columns)
+        run = cls(source, listing, memory, choices, fetcher, columns)
+        if identities is not None:
+            run.identities, run.change.action = identities, "edit"
         return run
 
-    def select_missing(self, *, force: bool) -> None:
-        """Have `import_all` hide the paintings that the source no longer lists."""
-        self.hidden = find_missing(
-            self.listing, self.source, self.records, self.states, force=force
-        )
+    def close(self) -> None:
+        self.loader.close()
 
-    def is_empty(self) -> bool:
-        return not (self.listing.items or self.listing.failed_ids or self.hidden)
+    def plan(self, advance: Advance = lambda: None) -> None:
+        judge, listing = self.judge, self.listing
+        self._look(advance)
+        planned = list(self._planned())
+        steps = [step for step in planned if judge.passes(step, RULES) and self._is_possible(step)]
+        missing = list(plan_hiding(self.source, listing, self.memory, planned))
+        if self.choices.hide_missing:
+            steps += missing
+        elif left := [step for step in missing if step.item.id in listing.filtered_ids]:
+            text = (
+                f"{len(left):,} paintings on view no longer meet it, such as {left[0].item.id!r}."
+            )
+            listing.remark(Remark.NOTE, "--where", f"{text} --hide-missing hides them.")
+        self.stopped = None if self.choices.force else broken_source(steps, listing, judge)
+        self.steps = [step for step in steps if self.stopped or judge.passes(step, SLOW_RULES)]
 
-    def _mark_own_export(self, store: Store) -> None:
-        """An export names images by their keys. Those that are still held need no importing."""
-        for item in self.listing.items.values():
-            record = self.records.get(item.id)
-            for reference in record.references if record else ():
-                for picture in [each for each in item.pictures if reference.key in each.location]:
-                    item.own_export, path = True, Path(picture.location)
-                    if path.is_file() and path.read_bytes() == store.master(reference.key):
-                        item.pictures.remove(picture)
-
-    def import_all(self, fetcher: Fetcher, advance: Callable[[], None]) -> None:
-        workers = Workers(self.store.head().method, cores()) if self.store else None
-        # Threads only wait: on a download, or on the worker that they have handed an image to.
-        loader, threads = Loader(fetcher, workers), 3 * cores()
-        batch: _Batch = []
-        due = time.monotonic() + BATCH_SECONDS
-        pool = ThreadPoolExecutor(threads)
+    def _look(self, advance: Advance) -> None:
+        """Fingerprint the pictures that the plan depends on. The rest wait until needed."""
+        memory, items, choices = self.memory, self.listing.items, self.choices
+        own = memory.listed.get(self.source, {})
+        may_rename = any(each not in items for each in own)
+        wanted = []
+        for item in items.values():
+            for picture in item.pictures:
+                if picture.location in self.seen:
+                    continue
+                if found := self.loader.unchanged(picture):
+                    self.seen[picture.location] = found
+                elif not is_url(picture.location):
+                    wanted += (
+                        [(item, picture)]
+                        if memory.works or choices.dry_run or choices.check_first
+                        else []
+                    )
+                elif (
+                    may_rename
+                    or item.id in own
+                    or item.id in memory.by_id
+                    or self.loader.knows(picture)
+                ):
+                    wanted.append((item, picture))
+        pool = ThreadPoolExecutor(3 * cores())
         try:
-            for item, state, loads in self._started(pool, loader, threads, advance):
-                batch.append((item, state, self._finished(item, loads)))
+            distinct = {picture.location: picture for _, picture in wanted}
+            jobs = {at: pool.submit(self.loader.look, picture) for at, picture in distinct.items()}
+            for item, picture in wanted:
                 advance()
-                if len(batch) >= BATCH_SIZE or time.monotonic() >= due:
-                    self._write(batch)
-                    batch, due = [], time.monotonic() + BATCH_SECONDS
-            self._write(batch)
+                try:
+                    self.seen[picture.location] = jobs[picture.location].result()
+                except InvalidError as error:
+                    self.seen[picture.location] = None
+                    self.listing.fail(picture.place, error, item.id)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            if workers:
-                workers.close()
-        self._hide_missing()
 
-    def _started(
-        self, pool: ThreadPoolExecutor, loader: Loader, threads: int, advance: Callable[[], None]
-    ) -> Iterator[tuple[Item, ImportState, _Loads]]:
-        """The items that need writing, in order, each with its images well under way."""
-        ahead: deque[tuple[Item, ImportState, _Loads]] = deque()
+    def _planned(self) -> Iterator[Step]:
+        identifier = Identifier(self.source, self.listing, self.memory, self.seen)
         for item in self.listing.items.values():
-            record = self.records.get(item.id)
-            if (state := self._state_for(item, record)) is None:
-                advance()
+            identity = self.identities.get(item.id) or identifier.identify(item)
+            # With no picture it cannot be a painting of its own, so it can only overwrite.
+            if identity.rival and not (item.pictures or self.choices.without_pictures):
+                if self.choices.overwrite or item.id in self.choices.accept:
+                    identity = Identity(item.id, identity.rival)
+            elif not (identity.known or item.stale or self._can_stand_alone(item)):
                 continue
-            known = {imported.fingerprint for imported in state.pictures.values()}
-            known |= {reference.fingerprint for reference in record.references} if record else set()
-            loads = {
-                picture.location: pool.submit(loader.load, picture, imported, known)
-                for picture in item.pictures
-                if not is_unchanged(picture, imported := state.pictures.get(picture.location))
-            }
-            if not loads and self._is_current(item, record, state):
-                advance()
-                continue
-            ahead.append((item, state, loads))
-            if len(ahead) > 8 * threads:  # enough to keep the workers busy while a batch is written
-                yield ahead.popleft()
-        yield from ahead
-
-    def _state_for(self, item: Item, record: Record | None) -> ImportState | None:
-        """The last import's view of the painting, or None if there is nothing to be done."""
-        place, state = f"{item.place} ({item.id})", self.states.get(item.id)
-        if record is None and state and not self.overwrite:
-            self.listing.remark(Remark.CONFLICT, place, "it was removed, and stays so.")
-            return None
-        if record is None and not item.pictures:
-            self.listing.remark(Remark.NO_IMAGE, place)
-            return None
-        if record is None or state is None:
-            state = ImportState()
-        if record and self.overwrite:
-            held = {"", *(reference.key for reference in record.references)}
-            kept = {place: image for place, image in state.pictures.items() if image.key in held}
-            state = replace(state, pictures=kept)
-        if any(state.values.get(name, "") != (value or "") for name, value in item.values.items()):
-            try:  # compare as the store would hold them, and refuse before decoding anything
-                stored = flatten(check_fields(nest(item.values)))
+            try:
+                step = plan_step(item, identity, self.source, self.memory, self.seen)
             except InvalidError as error:
                 self.listing.fail(item.place, error, item.id)
-                return None
-            item.values = {name: stored.get(name, "") for name in item.values}
-        return state if item.own_export else replace(state, source=self.source)
+                continue
+            if self.choices.overwrite:
+                plan_pictures(step, self.seen, overwrite=True)
+            yield step
 
-    def _is_current(self, item: Item, record: Record | None, state: ImportState) -> bool:
-        try:
-            change = plan(item, record, state, {}, overwrite=self.overwrite)
-        except InvalidError:
-            return False
-        if change or change.state != self.states.get(item.id):
-            return False
-        self._count(item, change)
-        return True
+    def _is_possible(self, step: Step) -> bool:
+        return bool(step.record) or self._can_stand_alone(step.item)
 
-    def _finished(self, item: Item, loads: _Loads) -> dict[str, Loaded | None]:
-        loaded: dict[str, Loaded | None] = dict.fromkeys(loads)
-        for picture in item.pictures:
-            try:
-                if picture.location in loads:
-                    loaded[picture.location] = loads[picture.location].result()
-            except InvalidError as error:
-                self.listing.fail(picture.place, error, item.id)
-        return loaded
+    def _can_stand_alone(self, item: Item) -> bool:
+        """Whether the row has the picture that a new painting needs. If not, that is reported."""
+        if item.pictures:
+            return any(self.seen.get(picture.location, True) for picture in item.pictures)
+        if self.choices.without_pictures or (item.exported and not item.exported_keys):
+            return True
+        self.listing.remark(Remark.NO_IMAGE, item.label)
+        return False
 
-    def _write(self, batch: _Batch) -> None:
-        with self.store.write() if self.store and batch else nullcontext() as writer:
-            current = self.records
-            if self.store and batch:  # curators may have edited while images were being prepared
-                current = {each.id: each for each in self.store.records([b[0].id for b in batch])}
-            for item, state, loaded in batch:
-                record = current.get(item.id)
-                if record is None and (item.id in self.records or not any(loaded.values())):
-                    continue
-                stored = writer.recall(item.id) if writer and record else None
-                if stored and (newer := ImportState.from_json(stored)) != self.states.get(item.id):
-                    self.states[item.id] = state = newer  # another import has just been here
-                try:
-                    change = plan(item, record, state, loaded, overwrite=self.overwrite)
-                    if writer:
-                        self._remember(writer, item.id, apply(change, writer))
-                except _RowError as error:
-                    self.listing.fail(item.place, error, item.id)
-                else:
-                    self._count(item, change)
+    def pending(self) -> list[Step]:
+        """The steps that have something to write, if only to memory."""
+        return [s for s in self.steps if s or (s.memo != s.last and s.item.stale is None)]
 
-    def _remember(self, writer: Writer, painting_id: str, state: ImportState) -> None:
-        if state != self.states.get(painting_id):
-            writer.remember(painting_id, state.to_json())
-            self.states[painting_id] = state
+    def apply(self, store: Store, processes: int, advance: Advance = lambda: None) -> None:
+        """Of an import that was stopped, this writes only the reason."""
+        with closing(Workers(store.head().method, processes)) as workers:
+            applier = Applier(
+                store, self.change, self.listing, self.loader, workers, self.seen, self.memory.head
+            )
+            applier.overwrite = self.choices.overwrite
+            if self.stopped:
+                record_stop(store, self.judge, self.stopped)
+                return
+            pending = self.pending()
+            planned = set(map(id, pending))
+            applier.apply(pending, advance)
+            self.steps = applier.done + [step for step in self.steps if id(step) not in planned]
+            record_holds(applier, self.judge)
+        with store.write() as writer:
+            applier.check_not_restored(writer)
+            drop_holds(writer.connection, settled(self.judge, self.listing))
+            self._remember_reading(writer)
 
-    def _count(self, item: Item, change: Change) -> None:
-        for conflict in change.conflicts:
-            self.listing.remark(Remark.CONFLICT, f"{item.place} ({item.id})", conflict)
-        if change:
-            change.added = {place: Loaded(image.imported) for place, image in change.added.items()}
-            self.changes.append(change)
-        else:
-            self.unchanged += 1
+    def _remember_reading(self, writer: Writer) -> None:
+        reading = {"headings": headings_read(self.listing), "columns": self.columns}
+        if self.columns is not None and reading != self.memory.sources.get(self.source):
+            put_source(writer.connection, self.source, reading)
 
-    def _hide_missing(self) -> None:
-        if not (self.store and self.hidden):
-            return
-        with self.store.write() as writer:
-            for painting_id in self.hidden:
-                if writer.get(painting_id) and writer.update(painting_id, {"hidden": True}):
-                    state = self.states[painting_id]
-                    hidden = replace(state, values=state.values | {"hidden": True}, missing=True)
-                    self._remember(writer, painting_id, hidden)
+
+def _columns_of(source: str, memory: Memory) -> dict[str, str]:
+    return dict(memory.sources.get(source, {}).get("columns", {}))

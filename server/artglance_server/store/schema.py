@@ -200,6 +200,29 @@ vocabularies = Table("vocabularies", metadata, _key("id"), _required("data", Lar
 # The importer's memory of a work, under the name that its source knows it by.
 links = Table("import_links", metadata, _key("work"), _key("name"), _required("memo", JSON))
 
+sources = Table("import_sources", metadata, _key("name"), _required("reading", JSON))
+
+# What imports have held back for a curator to decide.
+holds = Table(
+    "import_holds",
+    metadata,
+    _key("id"),
+    *map(_required, ("source", "name")),
+    Column("work", Text),
+    *map(_required, ("kind", "reason")),
+    _required("row", JSON),
+    _required("state"),
+)
+
+held_pictures = Table(
+    "import_pictures",
+    metadata,
+    _part_of("hold", "import_holds.id", primary_key=True),
+    _key("position", Integer),
+    _required("location"),
+    _required("master", LargeBinary),
+)
+
 keys = Table(
     "access_keys",
     metadata,

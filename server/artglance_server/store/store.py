@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any
 
 from sqlalchemy import Column, ColumnElement, insert, select, update
 
@@ -24,6 +23,7 @@ from artglance_server.store.counts import Counts
 from artglance_server.store.database import Database, in_chunks, translate_errors
 from artglance_server.store.devices import Devices
 from artglance_server.store.history import History
+from artglance_server.store.imports import Imports
 from artglance_server.store.journal import Change
 from artglance_server.store.keys import Keys
 from artglance_server.store.leases import Leases
@@ -55,7 +55,7 @@ class Store:
         self.database = database = Database.of(settings)
         self.keys, self.devices = Keys(database), Devices(database)
         self.counts, self.leases = Counts(database), Leases(database)
-        self.history = History(database)
+        self.history, self.imports = History(database), Imports(database)
 
     @classmethod
     def open(cls, settings: Settings, method: str = DEFAULT_METHOD) -> "Store":
@@ -194,10 +194,6 @@ class Store:
                 for chunk in in_chunks(list(keys))
                 for key, data in connection.execute(query.where(pictures.c.key.in_(chunk)))
             }
-
-    def memos(self) -> dict[str, Any]:
-        """The importer's state by the name that the source uses."""
-        return {link.name: link.memo for link in self.links()}
 
     def links(self) -> list[Link]:
         """All that the importer remembers, of deleted works first."""

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -24,6 +25,7 @@ MAX_REFERENCE_PIXELS = 300_000_000
 FORMATS = "JPEG, PNG, TIFF, WebP, AVIF, HEIC or JPEG 2000"
 
 _ORIENTATION, _SUBFILE_TYPE = 274, 254
+_JPEG_END = b"\xff\xd9"
 _DECODER_FAULTS = (
     *(OSError, ValueError, SyntaxError, EOFError, RuntimeError),
     *(LookupError, TypeError, ArithmeticError, struct.error),
@@ -84,6 +86,7 @@ def open_image(source: bytes | Path, max_pixels: int) -> PIL.Image.Image:
             image = PIL.Image.open(file, formats=_rarer_formats())
     try:
         if image.format == "TIFF":
+            image.info["xmp"] = b""  # or Pillow would turn it by that; see `orientation`
             _skip_preview(image)
         check_size(*image.size, max_pixels)
     except ImageError:
@@ -97,13 +100,19 @@ def _skip_preview(tiff: PIL.Image.Image) -> None:
     with decoding(), suppress(EOFError):
         if tiff.getexif().get(_SUBFILE_TYPE, 0) & 1 and getattr(tiff, "is_animated", False):
             tiff.seek(1)
+            tiff.info["xmp"] = b""
 
 
 def orientation(image: PIL.Image.Image) -> int:
-    """The EXIF turn still to be made, from 1 to 8. Damaged EXIF data asks for none."""
+    """The EXIF turn still to be made, from 1 to 8. Damaged EXIF data asks for none.
+
+    Editors leave the turn in XMP after they have made it. `getexif` would fall back on that.
+    """
     if "exif" in image.info and image.format != "TIFF":  # Pillow turns a TIFF as it loads it
         with suppress(*_DECODER_FAULTS):
-            turn = image.getexif().get(_ORIENTATION)
+            exif = PIL.Image.Exif()
+            exif.load(image.info["exif"])
+            turn = exif.get(_ORIENTATION)
             return int(turn) if turn and turn in range(9) else 1
     return 1
 
@@ -178,14 +187,29 @@ def _loaded(
         try:
             image.load()
         except OSError:
-            if image.format != "JPEG2000" or not halvings:
+            if image.format == "JPEG" and (mended := _with_end_marker(source)):
+                source = mended
+            elif image.format == "JPEG2000" and halvings:
+                max_side *= 2  # it may hold fewer resolutions than were asked for
+            else:
                 raise
         else:
             yield image
             return
-    # It may hold fewer resolutions than were asked for.
-    with _loaded(source, 2 * max_side, max_pixels) as image:
+    with _loaded(source, max_side, max_pixels) as image:
         yield image
+
+
+def _with_end_marker(source: bytes | Path) -> bytes | None:
+    """The whole JPEG, if it lacks nothing else: then no bytes put before the marker can show."""
+    data = source if isinstance(source, bytes) else source.read_bytes()
+    if data.endswith(_JPEG_END):
+        return None
+    data, checksums = data.removesuffix(_JPEG_END[:1]), set()
+    for filler in (b"", bytes(range(1, 255))):
+        with PIL.Image.open(io.BytesIO(data + filler + _JPEG_END), formats=["JPEG"]) as image:
+            checksums.add(zlib.crc32(image.tobytes()))
+    return data + _JPEG_END if len(checksums) == 1 else None
 
 
 def checked_pixels(pixels: Image, max_pixels: int = MAX_REFERENCE_PIXELS) -> Image:

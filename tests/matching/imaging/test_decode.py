@@ -158,3 +158,21 @@ def test_the_limit_that_the_host_has_given_pillow_is_kept(monkeypatch):
     monkeypatch.setattr(PIL.Image, "MAX_IMAGE_PIXELS", 1000)
     with pytest.raises(ImageTooLargeError, match="tune_process"):
         decode_image(file.getvalue())
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_and_nothing_more(progressive):
+    whole = saved(PICTURE, "JPEG", progressive=progressive)
+    for lost in (1, 2):
+        assert np.array_equal(decode_image(whole[:-lost]), decode_image(whole))
+    for lost in (40, 1000, len(whole) // 2):
+        with pytest.raises(ImageError):
+            decode_image(whole[:-lost])
+
+
+@pytest.mark.parametrize("format", ["JPEG", "WEBP", "TIFF"])
+def test_an_orientation_left_in_xmp_is_not_applied(format):
+    xmp, exif = b'<rdf:Description tiff:Orientation="6"/>', PIL.Image.Exif()
+    exif[305] = "An editor"
+    options = {"tiffinfo": {700: xmp}} if format == "TIFF" else {"xmp": xmp, "exif": exif.tobytes()}
+    assert decode_image(saved(PICTURE[:200, :100], format, **options)).shape[:2] == (200, 100)

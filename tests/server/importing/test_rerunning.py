@@ -68,11 +68,14 @@ def test_a_curators_changes_survive_until_overwritten(stocked):
     stocked.edit("update", "a", {"title": "Mine", "description": "Lovely"})
     stocked.edit("add_reference", "a", prepared(7))
     stocked.edit("remove", "b")
-    sheet = stocked.sheet(f"{HEADER},description", "a,c.jpg,Theirs,9,100,", f"{FIRST[1]},")
-    for _ in range(2):
-        text = stocked.run("import", sheet)
-        assert "line 2 (a): title is 'Mine'; the source says 'Theirs'" in text
-        assert "line 3 (b): it was removed" in text
+    stocked.rescan("c.jpg", 0)
+    sheet = stocked.sheet(f"{HEADER},label text", "a,c.jpg,Theirs,9,100,", f"{FIRST[1]},")
+    text = stocked.run("import", sheet)
+    assert "line 2 (a): title is 'Mine'; the source says 'Theirs'" in text
+    assert "line 3 (b): it was removed" in text
+    text = stocked.run("import", sheet)
+    assert "line" not in text
+    assert "2 still waiting" in text
     fields = stocked.records()["a"].fields
     assert (fields.title, fields.description, fields.room) == ("Mine", "Lovely", "9")
     assert stocked.origins("a") == ["c.jpg", "7.jpg"]
@@ -84,10 +87,10 @@ def test_references_follow_the_source(stocked):
     stocked.run("import", stocked.sheet("id,image", "a,a.jpg", "a,c.jpg"))
     first, second = stocked.records()["a"].references
     stocked.edit("remove_reference", second.key)
-    stocked.image("a.jpg", 8)
+    stocked.rescan("a.jpg", 0)
     stocked.run("import", stocked.home / "sheet.csv")
     (rescanned,) = stocked.records()["a"].references
-    assert rescanned.fingerprint == prepared(8).fingerprint != first.fingerprint
+    assert rescanned.fingerprint != first.fingerprint
     stocked.run("import", stocked.sheet("id,image", "a,gone.jpg", "b,"), status=1)
     assert [stocked.origins("a"), stocked.origins("b")] == [["a.jpg"], ["b.jpg"]]
 
@@ -137,7 +140,7 @@ def test_hiding_what_is_missing(museum):
     assert hidden() == {"8", "9"}
     museum.run("import", cut, "--hide-missing", "--force")
     assert hidden() == set("123456789")
-    museum.run("import", museum.home / "monday.csv")
+    museum.run("import", museum.home / "monday.csv", "--force")
     assert hidden() == {"8"}
 
 

@@ -18,6 +18,7 @@ from artglance_server.importing.mapping.columns import map_columns, parse_choice
 from artglance_server.importing.mapping.dates import order_of, read_day
 from artglance_server.importing.sources.folders import match_by_id
 from artglance_server.importing.sources.sheets import read_sheet
+from tests.server.importing.conftest import values
 
 ROWS = [
     ["id", "image", "title", "artist", "Value"],
@@ -42,21 +43,6 @@ def as_workbook(rows=ROWS, change=lambda sheet: None):
     change(sheet)
     book.save(file)
     return file.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        content = content.encode() if isinstance(content, str) else content
-        path = tmp_path / ("sheet.xlsx" if content.startswith(b"PK") else "sheet.csv")
-        path.write_bytes(content)
-        return read_sheet(path, ImportOptions(**options))
-
-    return read
-
-
-def values(listing, name):
-    return {item.id: item.values.get(name) for item in listing.items.values()}
 
 
 SAVED = {
@@ -156,7 +142,7 @@ def test_a_workbook_is_read_as_it_is_shown(read):
     )
     assert values(listing, "room") == {"007": "12", "1975.10": "12", "1980.2": ""}
     assert listing.items["007"].values["show_until"] == "2027-02-01"
-    assert values(listing, "hidden") == {"007": False, "1975.10": True, "1980.2": False}
+    assert values(listing, "hidden") == {"007": False, "1975.10": True, "1980.2": True}
     assert ["as Text" in failure for failure in listing.remarks[Remark.FAILURE]] == [True, True]
 
 

@@ -60,7 +60,7 @@ def test_a_transaction_raises_one_revision_or_none(store):
     store.set_rating(key, 4, ["plain"])
     store.set_words(key, "IHS")
     assert store.head().cursor == head.cursor
-    assert store.memos() == {"a": {"title": "A"}}
+    assert {link.name: link.memo for link in store.links()} == {"a": {"title": "A"}}
     assert [each.painting_id for each in store.unrated(9) + store.unread(9)] == ["b", "b"]
 
 

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any
 
+from artglance.retry_after import retry_after
 from artglance_server import limits
 from artglance_server.errors import InvalidError
 
@@ -108,8 +109,7 @@ class Fetcher:
                 raise RefusedError(f"{shown(url)} leads nowhere ({error}). Correct it.") from None
             except (httpx.HTTPError, UnicodeError) as error:
                 raise _TransientError(str(error) or type(error).__name__) from None
-            if (asked := reply.headers.get("Retry-After", "")).isdecimal():
-                self._pause(host, min(int(asked), LONGEST_WAIT))
+            self._pause(host, min(retry_after(reply.headers), LONGEST_WAIT))
             raise _TransientError(f"{reply.status_code} {reply.reason_phrase}")
 
         with slots:

@@ -48,7 +48,8 @@ class Workers:
     """Any thread but the main one may call `prepare`. Processes start only as they are needed."""
 
     def __init__(self, method: str, count: int) -> None:
-        self._method, self._count = method, count
+        """With a `count` of 0, all is done in the calling thread."""
+        self._method, self.count = method, count
         self._budget = Budget(MEMORY_BUDGET)
         self._lock = threading.Lock()
         self._asked = itertools.count()
@@ -60,10 +61,10 @@ class Workers:
         )
         needed = decoding_bytes(path, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
         with self._budget.share(needed):
-            if next(self._asked) < FEW and needed < SMALL:
+            if not self.count or (next(self._asked) < FEW and needed < SMALL):
                 return task()
             with self._lock:
-                self._pool = pool = self._pool or start_pool(self._count)
+                self._pool = pool = self._pool or start_pool(self.count)
             if hasattr(signal, "pthread_sigmask"):  # a worker that is still starting inherits this
                 signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from artglance_server.errors import InvalidError
 from artglance_server.fields import check_id, fold
 from artglance_server.importing.listing import ImportOptions, Item, Listing, Picture, Remark
+from artglance_server.importing.sources.grouping import add_rows
 
 SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".ptif", ".webp"),
@@ -66,6 +67,7 @@ def read_folder(folder: Path, options: ImportOptions, imported: Mapping[str, str
     homes = defaultdict(set)
     for file in files:
         homes[file.stem].add(file.parent)
+    rows = []
     for file, location in files.items():
         # Two folders' IMG_0001.jpg are two paintings, and the first keeps the id that it has.
         name = file.stem if len(homes[file.stem]) == 1 else str(file.with_suffix(""))
@@ -74,10 +76,17 @@ def read_folder(folder: Path, options: ImportOptions, imported: Mapping[str, str
         except InvalidError as error:
             listing.fail(str(file), f"{error} Rename the file.")
             continue
-        title = unicodedata.normalize("NFC", file.stem.replace("_", " "))
-        pictures = [Picture(location, str(file))]
-        listing.add(Item(painting_id, str(file), pictures=pictures, defaults={"title": title}))
+        item = Item(painting_id, str(file), pictures=[Picture(location, str(file))])
+        item.defaults["title"] = title_of(file.stem)
+        item.spare_id = f"{PurePosixPath(location).parent.name}/{file.stem}"
+        rows.append(item)
+    add_rows(listing, rows)
     return listing
+
+
+def title_of(stem: str) -> str:
+    """A painting's title until a sheet or a curator gives one."""
+    return unicodedata.normalize("NFC", stem.replace("_", " "))
 
 
 def match_by_id(files: Files, ids: Collection[str]) -> dict[str, list[PurePosixPath]]:

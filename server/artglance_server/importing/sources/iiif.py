@@ -1,22 +1,26 @@
 """Read IIIF Presentation 2 and 3 manifests and collections."""
 
-import json
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import compress
 from typing import Any
-from urllib.parse import unquote, urljoin
+from urllib.parse import unquote
 
 from artglance.painting import TRANSLATABLE
 from artglance_server.errors import InvalidError
 from artglance_server.fields import check_id, fold
-from artglance_server.importing.images.download import CONNECTIONS, Fetcher, shown
+from artglance_server.importing.images.download import Fetcher, shown
 from artglance_server.importing.images.locate import locate_images
-from artglance_server.importing.listing import ImportOptions, Item, Listing, Picture, is_url
+from artglance_server.importing.listing import EXTRA, ImportOptions, Item, Listing, Picture, is_url
 from artglance_server.importing.mapping.columns import map_columns
-from artglance_server.importing.mapping.rows import SheetConventions, fill_fields
+from artglance_server.importing.mapping.conditions import row_filter
+from artglance_server.importing.mapping.names import without_views
+from artglance_server.importing.mapping.rows import Cells, SheetConventions, clean, fill_fields
+from artglance_server.importing.sources.grouping import add_rows
+from artglance_server.importing.sources.iiif_collections import canvases_of, find_manifests, resolve
+from artglance_server.importing.sources.iiif_images import CUT_HERE
 from artglance_server.importing.sources.iiif_values import (
     Node,
     id_of,
@@ -26,117 +30,73 @@ from artglance_server.importing.sources.iiif_values import (
     texts,
     type_of,
 )
-from artglance_server.importing.sources.tables import read_text
 
 _JOINTS = {"artist": "|", "description": "\n"}
-_VIEW_WORDS = re.compile(
-    r"\b(recto|verso|front|back|reverse|detail|(un)?framed?|overall|x-?ray|infrared|object|image"
-    r"|view|canvas|page|folio|[pfrv])\b|[\W\d_]"
-)
+_REGION = r"(?:pct:)?[\d.]+,[\d.]+,[\d.]+,[\d.]+"
+
+Work = tuple[Item, Cells]
 
 
 def read_iiif(
+    document: Any,
+    base: str,
     source: str,
     options: ImportOptions,
+    imported: Mapping[str, str],
     fetcher: Fetcher,
-    advance: Callable[[], None] = lambda: None,
+    advance: Callable[[], None],
 ) -> Listing:
-    """`source` is the URL or path of a manifest or a collection."""
-    listing = Listing()
-    document, base = fetcher.json(source) if is_url(source) else (_read_file(source, options), "")
-    queue = deque([(_checked(document, shown(source)), base)])
-    seen = {source, base}
-    works: list[tuple[Item, dict[str, str]]] = []
-
-    def follow(member: Node, url: str) -> tuple[Node, str] | InvalidError:
-        try:
-            if _members(member) or _canvases(member):
-                return member, url
-            if not is_url(url):
-                raise InvalidError("it is not a web address. List manifests by their full URLs.")
-            document, final = fetcher.json(url)
-            return _checked(document, "it"), final
-        except InvalidError as error:
-            return error
-
-    pool = ThreadPoolExecutor(CONNECTIONS)
-    try:
-        while queue:
-            node, base = queue.popleft()
-            if type_of(node) == "manifest":
-                works += _works(node, base, options, listing)
-                continue
-            members = {_resolve(base, each): each for each in _members(node)}
-            for page in nodes(node.get("first") or node.get("next")):
-                members[_resolve(base, page)] = page
-            urls = [url for url in members if url not in seen]
-            seen.update(urls)
-            results = pool.map(follow, [members[url] for url in urls], urls)
-            for url, found in zip(urls, results, strict=True):
-                advance()
-                if isinstance(found, InvalidError):
-                    listing.complete = False
-                    listing.fail(shown(url), found)
-                else:
-                    queue.append(found)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-    conventions = SheetConventions.of([cells for _, cells in works], options.dates)
+    """`document` is a manifest or a collection, and `base` is where its links start from."""
+    listing, options = (
+        Listing(),
+        replace(options, columns={**options.remembered, **options.columns}),
+    )
+    manifests = find_manifests(document, base, source, fetcher, listing, advance)
+    works = [work for node, url in manifests for work in _works(node, url, options, listing)]
+    _name(works, imported)
+    if options.where:
+        names = list(listing.mapping)
+        meets = row_filter(options.where, [*listing.mapping.values()], [*enumerate(names)])
+        taken = [meets([cells.get(name, "") for name in names]) for _, cells in works]
+        listing.filtered_ids = {w[0].id for w, took in zip(works, taken, strict=True) if not took}
+        works = list(compress(works, taken))
+    rows = [cells for _, cells in works]
+    clean(rows, listing.mapping)
+    conventions, items = SheetConventions.of(rows, options.dates), []
     for item, cells in works:
         try:
-            item.id = check_id(cells.get("id") or _path_of(item.place))
-            fill_fields(item, cells, conventions, listing)
-            item.whole = True
-            listing.add(item)
+            item.id, item.whole = check_id(item.id), True
+            fill_fields(item, cells, conventions)
+            items.append(item)
         except InvalidError as error:
             listing.fail(item.place, error, item.id)
+    add_rows(listing, items)
     if options.images:
         locate_images(listing, options.images, options)
     return listing
 
 
-def _read_file(source: str, options: ImportOptions) -> Any:
-    try:
-        return json.loads(read_text(Path(source), options.encoding))
-    except (ValueError, RecursionError) as error:
-        raise InvalidError(f"{source} is not valid JSON ({error}). Download it again.") from None
+def _name(works: list[Work], imported: Mapping[str, str]) -> None:
+    """A work that states no id takes its path. The host, which museums change, comes second."""
+    hosts = defaultdict(set)
+    for item, cells in works:
+        item.id = cells.get("id", "")
+        if not item.id:
+            host, _, path = item.place.rpartition("://")[2].partition("/")
+            item.id = re.sub(r"(/manifest)?(\.json(ld)?)?/?$", "", unquote(path or item.place))
+            item.spare_id = f"{host}/{item.id}"
+            hosts[item.id].add(host)
+    for item, _ in works:
+        if item.spare_id:
+            known = {imported.get(picture.location) for picture in item.pictures}
+            if item.spare_id in known or (len(hosts[item.id]) > 1 and item.id not in known):
+                item.id = item.spare_id
 
 
-def _checked(document: Any, name: str) -> Node:
-    if not isinstance(document, dict) or type_of(document) not in ("manifest", "collection"):
-        raise InvalidError(
-            f"{name} is not an IIIF manifest or collection. Give one of Presentation 2 or 3."
-        )
-    return document
-
-
-def _resolve(base: str, node: Node) -> str:
-    try:
-        return urljoin(base, id_of(node))
-    except ValueError:
-        return id_of(node)
-
-
-def _members(node: Node) -> list[Node]:
-    if type_of(node) == "manifest":
-        return []
-    keys = ("members", "collections", "manifests", "items")
-    return [member for key in keys for member in nodes(node.get(key))]
-
-
-def _canvases(manifest: Node) -> list[Node]:
-    if sequences := nodes(manifest.get("sequences")):
-        return nodes(sequences[0].get("canvases"))
-    return nodes(manifest.get("items")) if type_of(manifest) == "manifest" else []
-
-
-def _works(
-    manifest: Node, base: str, options: ImportOptions, listing: Listing
-) -> list[tuple[Item, dict[str, str]]]:
+def _works(manifest: Node, base: str, options: ImportOptions, listing: Listing) -> list[Work]:
     """A manifest is one work seen from several sides, or else an album of works."""
-    place = shown(_resolve(base, manifest))
-    canvases = _canvases(manifest)
+    place = shown(resolve(base, manifest))
+    canvases = canvases_of(manifest)
     labels = [main_text(texts(canvas.get("label"))) for canvas in canvases]
     pictures = [
         [] if options.excludes(label) else _pictures(canvas, base, place, options)
@@ -145,14 +105,15 @@ def _works(
     cells = _cells(manifest, options, listing.mapping)
     own = [_cells(canvas, options, {}) for canvas in canvases]
     numbered = len({each.get("id") for each in own} - {None, ""}) > 1
-    titled = len({_VIEW_WORDS.sub("", fold(label)) for label in labels} - {""}) > 1
+    titles = {re.sub(r"\d+[rv]?", "", "".join(without_views(label))) for label in labels}
+    titled = len(titles - {""}) > 1
     album = numbered or (titled and not cells.get("id") and not cells.get("artist"))
     if not (album if options.canvases is None else options.canvases == "paintings"):
         return [(Item("", place, pictures=[each for some in pictures for each in some]), cells)]
     shared = {name: text for name, text in cells.items() if name.startswith(("credit", "rights"))}
     return [
         (
-            Item("", shown(_resolve(base, canvas)), pictures=found),
+            Item("", shown(resolve(base, canvas)), pictures=found),
             shared | _cells(canvas, options, listing.mapping),
         )
         for canvas, found in zip(canvases, pictures, strict=True)
@@ -167,17 +128,34 @@ def _pictures(canvas: Node, base: str, place: str, options: ImportOptions) -> li
     for annotation in painted:
         for body in nodes(annotation.get("resource") or annotation.get("body")):
             # Of a choice, the first is the picture in ordinary light.
+            selectors = []
             for key in ("default", "items", "item", "full", "source"):
+                selectors += nodes(body.get("selector"))
                 body = next(iter(nodes(body.get(key))), body)
-            url = _resolve(base, body)
+            url, _, fragment = resolve(base, body).partition("#")
             if type_of(body) in ("image", "") and is_url(url) and not options.excludes(url):
                 services = [
-                    _resolve(base, service)
+                    resolve(base, service)
                     for service in nodes(body.get("service"))
                     if re.search(r"level\d|ImageService|api/image", str(service))
                 ]
-                pictures.append(Picture(url, place, next(filter(is_url, services), "")))
+                picture = Picture(url, place, next(filter(is_url, services), ""))
+                pictures.append(_part_of(picture, body, [*selectors, {"value": fragment}]))
     return pictures
+
+
+def _part_of(picture: Picture, image: Node, selectors: list[Node]) -> Picture:
+    """A canvas may show only a region of its image, which may hold other works too."""
+    if cut := re.search(rf"/({_REGION})/[^/]+/[^/]+/[^/]+$", unquote(picture.location)):
+        return replace(picture, region=cut[1])
+    for selector in selectors:
+        text = str(selector.get("region") or selector.get("value") or "").removeprefix("xywh=")
+        region = text.removeprefix("pixel:").replace("percent:", "pct:").replace(" ", "")
+        if re.fullmatch(_REGION, region):
+            width = int(image["width"]) if str(image.get("width")).isdecimal() else 0
+            location = f"{picture.location}{CUT_HERE}{region}"
+            return replace(picture, location=location, region=region, width=width)
+    return picture
 
 
 def _cells(node: Node, options: ImportOptions, mapping: dict[str, str]) -> dict[str, str]:
@@ -187,7 +165,9 @@ def _cells(node: Node, options: ImportOptions, mapping: dict[str, str]) -> dict[
     for entry in nodes(node.get("metadata")):
         values[main_text(texts(entry.get("label"))).rstrip(": ")] += many(entry.get("value"))
     labels = list(values)
-    for at, name in map_columns(labels, {"image": "", **options.columns}):
+    # In IIIF an attribution is a credit, and never the artist.
+    headings = [EXTRA + label if fold(label) == "attribution" else label for label in labels]
+    for at, name in map_columns(headings, {"image": "", **options.columns}, public=True):
         mapping.setdefault(name, labels[at])
         found[name] = texts(values[labels[at]], _JOINTS.get(name, "; "))
 
@@ -213,9 +193,3 @@ def _cells(node: Node, options: ImportOptions, mapping: dict[str, str]) -> dict[
         if name in TRANSLATABLE and len(by_language) > 1:
             cells |= {f"{name}@{tag}": text for tag, text in by_language.items() if tag}
     return cells
-
-
-def _path_of(url: str) -> str:
-    """An id for a work that states none. It leaves out the host, which museums change."""
-    path = unquote(url.partition("://")[2].partition("/")[2] or url)
-    return re.sub(r"(/manifest)?(\.json(ld)?)?/?$", "", path)

@@ -1,11 +1,10 @@
 """The many shapes in which IIIF Presentation 2 and 3 give one value."""
 
-import re
-from html.parser import HTMLParser
 from typing import Any
 
+from artglance_server.importing.mapping.cells import without_markup
+
 Node = dict[str, Any]
-_TAG = re.compile(r"</(a|b|i|p|em|strong|span|div|small|su[bp])>|<br\s*/?>", re.I)
 
 
 def many(value: Any) -> list[Any]:
@@ -44,30 +43,10 @@ def texts(value: Any, joint: str = "\n") -> dict[str, str]:
 
 def main_text(by_language: dict[str, str]) -> str:
     """The text for a visitor whose language it does not come in."""
-    english = (text for tag, text in by_language.items() if tag.split("-")[0] == "en")
-    return by_language.get("") or next(filter(None, [*english, *by_language.values()]), "")
-
-
-class _Text(HTMLParser):
-    text = ""
-    _in_code = False
-
-    def handle_starttag(self, tag: str, attrs: Any) -> None:
-        self._in_code = tag in ("script", "style")
-        self.text += "\n" if tag in ("br", "p", "div") else ""
-
-    def handle_endtag(self, tag: str) -> None:
-        self._in_code = False
-
-    def handle_data(self, data: str) -> None:
-        self.text += "" if self._in_code else data
+    # English first, and a variant such as de-x-leicht last.
+    tags = sorted(by_language, key=lambda tag: (tag != "", "-x-" in tag, tag.split("-")[0] != "en"))
+    return next(filter(None, map(by_language.get, tags)), "")
 
 
 def _plain(value: Any) -> str:
-    text = "" if value is None else str(value)
-    if _TAG.search(text):
-        parser = _Text()
-        parser.feed(text)
-        parser.close()
-        text = parser.text
-    return text.replace("\r\n", "\n").strip()
+    return without_markup("" if value is None else str(value)).replace("\r\n", "\n")

@@ -1,4 +1,4 @@
-"""Read a CSV or xlsx file as a header and numbered rows of text."""
+"""Read a CSV, xlsx, JSON or LIDO file as a header and numbered rows of text."""
 
 import codecs
 import csv
@@ -13,13 +13,18 @@ from pathlib import Path
 from typing import Any
 
 from artglance_server.errors import InvalidError
-from artglance_server.importing.listing import ImportOptions
+from artglance_server.importing.listing import ImportOptions, squeeze
 from artglance_server.importing.mapping.cells import unguard
-from artglance_server.importing.mapping.columns import recognize, squeeze
+from artglance_server.importing.mapping.columns import recognize
+from artglance_server.importing.sources.json_records import Record, json_records, parse_json
+from artglance_server.importing.sources.lido import lido_records
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows of titles and notes that may come before the header
+MOST_HEADINGS = 2000  # with more, its keys are data and not headings
 WORKBOOKS = (".xlsx", ".xlsm")
+JSON = (".json", ".jsonld", ".jsonl", ".ndjson")
+XML = (".xml", ".lido")
 
 # The fields' own limits refuse one long cell; the csv module's would lose its place in the file.
 csv.field_size_limit(1 << 30)
@@ -38,6 +43,8 @@ class Row:
     line: int
     cells: list[str]
     fault: str = ""
+    out_of_sight: bool = False
+    """The workbook hides it, as a filter does."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +52,17 @@ class Table:
     headings: list[str]
     rows: list[Row]
     """Those below the header that hold anything."""
+    unit: str = "line"
+    """What a row's number counts."""
 
 
 def read_table(path: Path, options: ImportOptions) -> Table:
     """Of a file's possible separators or sheets, take the one with the most likely header."""
+    if path.suffix.lower() in JSON:
+        document = parse_json(read_text(path, options.encoding), path.name)
+        return table_of(json_records(document), path.name, options)
+    if path.suffix.lower() in XML:
+        return table_of(lido_records(path), path.name, options)
     if path.suffix.lower() in WORKBOOKS:
         sheets = _read_workbook(path, options.sheet)
         rows = max(sheets, key=lambda rows: _find_header(rows, options)[0], default=[])
@@ -70,9 +84,26 @@ def read_table(path: Path, options: ImportOptions) -> Table:
     return Table(headings, [row for row in body if row.cells != rows[at].cells])
 
 
+def table_of(records: Iterable[Record], name: str, options: ImportOptions) -> Table:
+    """What a record leaves out is blank."""
+    found = list(records)
+    headings = list(dict.fromkeys(heading for _, cells, _ in found for heading in cells))
+    if len(headings) > MOST_HEADINGS or not _find_header([Row(0, headings)], options)[0][0]:
+        raise InvalidError(
+            f"{name} is not an IIIF manifest or collection, nor a list of works with an id or an "
+            "image. If it is a list, name its id with --column id=HEADING."
+        )
+    rows = [
+        Row(number, [cells.get(heading, "") for heading in headings], fault)
+        for number, cells, fault in found
+    ]
+    return Table(headings, rows, "record")
+
+
 def _find_header(rows: Iterable[Row], options: ImportOptions) -> tuple[tuple[int, int], int]:
     """How good the best header is (known headings, then all headings), and its position."""
-    chosen = {squeeze(heading): name for name, heading in options.columns.items() if heading}
+    named = {**options.remembered, **options.columns}
+    chosen = {squeeze(heading): name for name, heading in named.items() if heading}
     best = (0, 0), 0
     for at, row in enumerate(islice(rows, HEADER_WITHIN)):
         cells = [cell for cell in row.cells if 0 < len(cell) < 200]
@@ -149,7 +180,9 @@ def _sheet_rows(sheet: Any) -> list[Row]:
     # The public iterator makes every empty cell up to the last formatted one, maybe a billion.
     texts = {at: _shown(cell) for at, cell in sheet._cells.items() if cell.value is not None}
     width = max((column for _, column in texts), default=0)
-    rows = {line: Row(line, [""] * width) for line, _ in sorted(texts)}
+    hidden = {line for line, about in sheet.row_dimensions.items() if about.hidden}
+    lines = sorted({line for line, _ in texts})
+    rows = {line: Row(line, [""] * width, out_of_sight=line in hidden) for line in lines}
     for (line, column), text in texts.items():
         rows[line].cells[column - 1] = text
     for merged in sheet.merged_cells.ranges:
