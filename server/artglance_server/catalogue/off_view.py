@@ -20,10 +20,12 @@ def off_view_collection(store: Store) -> Collection:
         head = changes.head
         if collection is None or changes.reset:
             collection = Collection(head.method)
-        if changes.entries or collection.paintings:
+        if changes.entries or collection.paintings.keys() & changes.removed:
+            # It borrows the catalogue's vocabulary, since a curator is waiting.
             if head.vocabulary not in (None, collection.vocabulary.id):
                 collection = collection.compacted(store.vocabulary())
-            if changes.entries or collection.paintings.keys() & changes.removed:
-                collection = collection.updated(changes.entries, changes.removed).maintained()
+            collection = collection.updated(changes.entries, changes.removed)
+            if collection.needs_compaction:
+                collection = collection.compacted()
         _followed[store] = collection, head.cursor
         return collection

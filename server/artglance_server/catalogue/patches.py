@@ -125,11 +125,11 @@ def _require_expected(record: Record, values: Mapping[str, Any], expected: Any) 
 
 
 def _was_expected(expected: Any, path: Path, held: Any) -> bool:
-    for name in path:
+    for depth, name in enumerate(path):
         if not isinstance(expected, Mapping):
             break
         if name not in expected:
             # Nothing is claimed about a field that is left out. Within one, it was not there.
-            return name == path[0] or not held
+            return not (depth and held)
         expected = expected[name]
     return bool((expected or None) == (held or None))

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from artglance_server.settings import Settings
+from artglance_server.store import Store
 from tests.server.samples import photo, picture
 from tests.serving import artglance
 
@@ -177,6 +179,21 @@ def test_a_painting_that_is_not_on_view_is_still_known_to_curators(server, field
     assert (tried["matches"], tried["hint"]) == ([], None)
     assert "not_on_view" not in server.recognize(photo(1))
     assert server.add("b", picture(1))["lookalikes"] == ["a"]
+
+
+def test_a_painting_with_no_picture_is_listed_and_can_be_given_one(server):
+    with Store.open(Settings(data=server.data)) as store, store.write() as writer:
+        writer.add("a", {"title": "Mill"}, [])
+    assert (
+        listed(server) == listed(server, "/browse") == listed(server, "/search", q="mill") == ["a"]
+    )
+    assert server.named(photo(1)) == []
+    added = server.client.post(
+        "/references", data={"painting_id": "a"}, files={"image": picture(1)}
+    )
+    assert server.recognize(photo(1))["matches"][0]["painting"]["picture_url"]
+    undo(server, added)
+    assert server.client.get("/paintings/a").json()["picture_url"] is None
 
 
 def test_the_commands(server, tmp_path):

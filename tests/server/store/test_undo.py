@@ -11,11 +11,13 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import event
 
+from artglance.methods import get_method
 from artglance_server.catalogue.bundles import make_bundle, make_delta
 from artglance_server.errors import ConflictError, InvalidError, NotFoundError
 from artglance_server.importing.export import export
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.store import Change, Store
+from artglance_server.store.reindex import reindex
 from tests.server.samples import add, named, prepared
 
 TODAY = datetime.date.today()
@@ -245,6 +247,14 @@ def test_a_merge_keeps_the_stricter_flags_and_is_undone_whole_or_not_at_all(stor
     undo(store, undone.change)
     store.counts.add({(TODAY, "a", seen): 4}, {})
     assert counted(store) == {"b": 7}
+
+
+def test_what_was_deleted_before_a_change_of_method_comes_back_recognizable(store):
+    add(store, "a", 1)
+    deletion = do(store, "remove", "a")
+    reindex(store, get_method("orb"))
+    undo(store, deletion)
+    assert named(LiveCollection(store).snapshot.collection, 1) == ["a"]
 
 
 def undo_until_killed(settings, statements):
