@@ -62,13 +62,28 @@ def test_a_walk_past_paintings(server, kiosk, camera, audit):
     expect(title(page)).to_have_text("Study 1")
 
 
-def test_the_neighbour_of_an_unknown_painting_is_only_suggested(kiosk, camera):
-    camera.show(view(1, view(99, fill=0.5).photo, fill=0.45, shift=(0.35, 0)).photo)
+def test_the_neighbour_of_an_unknown_painting_is_never_in_view(kiosk, camera):
+    camera.show(view(1).photo)
     page = kiosk()
-    expect(page.locator("#choices-title")).to_have_text("Is it one of these?")
+    expect(page.locator("#card .eyebrow")).to_have_text("In view")
+    camera.show(view(1, view(99, fill=0.5).photo, fill=0.45, shift=(0.35, 0)).photo)
+    expect(page.locator("#card .eyebrow")).to_have_text("Last seen")
+    page.get_by_role("button", name="Close").click()
+    page.reload()
+    expect(page.locator("#choices-title")).to_have_text("To the side:")
     expect(page.locator("#card")).to_be_hidden()
     page.get_by_role("button", name="Study 1").click()
     expect(title(page)).to_have_text("Study 1")
+    expect(page.locator("#card .eyebrow")).to_have_text("In the collection")
+
+
+def test_a_similar_work_is_never_offered_as_the_work_itself(server, kiosk):
+    reply = server.recognize(encode_jpeg(view(2).photo))
+    reply["suggestions"] = [reply["matches"].pop() | {"reason": "similar"}]
+    page = kiosk(before=lambda page: page.route("**/recognize?*", lambda r: r.fulfill(json=reply)))
+    expect(page.locator("#choices-title")).to_contain_text("It resembles")
+    page.get_by_role("button", name="Study 2").click()
+    expect(page.locator("#card .eyebrow")).to_have_text("A similar work, not the one you saw")
 
 
 def test_an_unsure_match_in_a_single_frame_opens_no_card(server, kiosk):

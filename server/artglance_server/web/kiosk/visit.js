@@ -11,6 +11,8 @@ const STEADY_MS = 3000;
 const FORGET_MS = 5000;
 // A camera gives chance many tries, so a match less sure than this must hold for two frames.
 const SURE = 0.95;
+// What suggestions are headed with, by their reason.
+const HEADINGS = { similar: "resembles", to_the_side: "toTheSide" };
 
 let shown = null; // {painting, again, chosen, seen}
 let subject = null; // {id, leftAt}: the painting that the camera last settled on
@@ -42,13 +44,14 @@ function close() {
 
 /** Shows the card of a painting that the visitor picked. */
 export function choose(painting, again) {
+  const similar = offer?.title === "resembles" && offer.paintings.includes(painting);
   offer = null;
-  open(painting, again, true);
+  open(painting, again, true, similar);
   card.focus();
 }
 
-function open(painting, again, chosen) {
-  shown = { painting, again, chosen };
+function open(painting, again, chosen, similar) {
+  shown = { painting, again, chosen, similar };
   card.show(painting, close);
   draw();
 }
@@ -58,13 +61,12 @@ export async function look(image, { live = false } = {}) {
   const began = era;
   const following = subject && inView(subject.id);
   let reply = following ? await recognize(image, { find: "all" }) : null;
-  const held = shown?.chosen && inView(shown.painting.id, reply);
-  if (!reply || !(held || reply.matches[0]?.painting.id === subject?.id)) {
+  if (!reply || !holdsCentre(reply, subject?.id)) {
     // Only find=main tells the subject of the view from a neighbour of an unknown painting.
     reply = await recognize(image, { find: "main" });
     if (began !== era || (live && isDoubtful(reply.matches[0]))) return null;
     if (reply.matches.length) {
-      const count = settle(reply);
+      const count = settle(reply, shown?.chosen && inView(shown.painting.id));
       const all = await recognize(image, { find: "all", count });
       if (all.matches.length) reply = all;
     }
@@ -73,10 +75,18 @@ export async function look(image, { live = false } = {}) {
   view = reply;
   if (subject) subject.leftAt = inView(subject.id) ? null : (subject.leftAt ?? Date.now());
   if (reply.matches.length) offer = null;
-  else suggest(reply.suggestions.map(({ painting }) => painting), reply.again, "oneOfThese");
+  else suggestBest(reply);
   refresh(reply.matches.map(({ painting }) => painting));
   draw();
   return reply;
+}
+
+function holdsCentre({ matches: [first], width, height }, id) {
+  const isInside = ([x, y], i, corners) => {
+    const [nextX, nextY] = corners[(i + 1) % corners.length];
+    return (nextX - x) * (height / 2 - y) > (nextY - y) * (width / 2 - x);
+  };
+  return Boolean(first) && first.painting.id === id && first.outline.every(isInside);
 }
 
 function isDoubtful(match) {
@@ -86,12 +96,12 @@ function isDoubtful(match) {
 }
 
 /** Takes a reply's match as the subject of the view. Returns whether it is a new one. */
-function settle(reply) {
+function settle(reply, keepCard) {
   const [{ painting }] = reply.matches;
   const same = subject?.id === painting.id && !(subject.leftAt && Date.now() - subject.leftAt > FORGET_MS);
   subject = { id: painting.id, leftAt: null };
   view = reply;
-  if (!same && shown?.painting.id !== painting.id) open(painting, reply.again, false);
+  if (!same && !keepCard && shown?.painting.id !== painting.id) open(painting, reply.again, false);
   return !same;
 }
 
@@ -101,6 +111,14 @@ export function takeLabel(reply, paintings) {
   if (paintings.some(({ id }) => inView(id, reply))) settle(reply);
   else suggest(paintings, reply.again, "fromLabel");
   draw();
+}
+
+/** Offers the suggestions that share a heading with the first. */
+function suggestBest({ suggestions, again }) {
+  const heading = (suggestion) => HEADINGS[suggestion?.reason] ?? "oneOfThese";
+  const title = heading(suggestions[0]);
+  if (title === "resembles" && offer?.title !== title) offer = null;
+  suggest(suggestions.filter((each) => heading(each) === title).map((each) => each.painting), again, title);
 }
 
 function suggest(paintings, again, title) {
@@ -130,7 +148,8 @@ function draw() {
   const id = shown?.painting.id;
   if (shown) {
     shown.seen ||= inView(id);
-    card.setPresence(inView(id) ? "inView" : shown.seen ? "lastSeen" : "inCollection");
+    const away = shown.seen ? "lastSeen" : shown.similar ? "similarWork" : "inCollection";
+    card.setPresence(inView(id) ? "inView" : away);
   }
   stage.showOutlines(view, id, (painting) => choose(painting, view.again));
   const several = matches.length > 1 && {
