@@ -116,7 +116,7 @@ def categorize(
     from artglance_server.lab import categories
 
     with open_store(data) as store:
-        records = store.records()
+        records = [record for record in store.records() if record.references]
         chosen = categories.Field(field, records)
         labels, rare = categories.usable_examples(chosen.examples(records))
         least, cores = categories.MIN_EXAMPLES, os.cpu_count() or 1
