@@ -7,6 +7,7 @@ import { devicesView } from "./devices.js";
 import { allDrafts } from "./drafts.js";
 import { resumeDrafts } from "./editor.js";
 import { historyView } from "./history.js";
+import { importView } from "./import.js";
 import { keysView } from "./keys.js";
 import { paintingsView } from "./paintings.js";
 import { currentKey, signIn, signOut } from "./session.js";
@@ -16,6 +17,7 @@ import { confirmed, notify } from "./widgets.js";
 // A view fills the element it is given, and may return a function that refreshes it.
 const VIEWS = new Map([
   ["#/paintings", paintingsView],
+  ["#/import", importView],
   ["#/try", tryView],
   ["#/history", historyView],
   ["#/deleted", deletedView],
