@@ -141,6 +141,10 @@ def _take(step: Step, prepared: Prepared, writer: Writer) -> None:
         keys += [writer.add_reference(painting_id, each) for each in fresh[len(swaps) :]]
         for key in step.removed[len(swaps) :]:
             writer.remove_reference(key)
+        for view in read_works(
+            writer.connection, [each.work for each in step.identity.views]
+        ).values():
+            writer.merge(view.id, painting_id)
     if step.item.stale is None:  # an export's edits are a curator's, and no source's
         made = {each.fingerprint: key for each, key in zip(fresh, keys, strict=True)}
         pictures = {

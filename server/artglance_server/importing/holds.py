@@ -25,7 +25,12 @@ def record_holds(applier: Applier, judge: Judge) -> None:
     for hold_id, step, doubt in judge.held:
         about = step.identity.known or step.identity.rival or next(iter(step.identity.twins), None)
         former = about.memos.get(step.identity.link) if about else None
-        row = {"item": asdict(step.item), "images": {}, "former_id": former.id if former else None}
+        row = {
+            "item": asdict(step.item),
+            "key": judge.key,
+            "images": {},
+            "former_id": former.id if former else None,
+        }
         hold = Hold(
             hold_id,
             judge.source,

@@ -87,6 +87,8 @@ class Identity:
     """Another painting, which has the id that the row gives."""
     twins: tuple[Known, ...] = ()
     """Other paintings that have the row's picture."""
+    views: tuple[Known, ...] = ()
+    """Paintings that a folder made of the row's further pictures, to be merged into it."""
 
 
 class Identifier:
@@ -104,7 +106,7 @@ class Identifier:
             return Identity(self._spare_id(item), known, link)
         namesake = self._memory.by_id.get(item.id)
         if namesake and (item.stale is not None or self._is_same_work(item, namesake)):
-            return Identity(item.id, namesake)
+            return Identity(item.id, namesake, views=self._views(item, namesake))
         if renamed := self._renamed(item):
             return renamed
         twins = tuple(self._having_its_picture(item))
@@ -131,7 +133,8 @@ class Identifier:
         return {each.image.fingerprint for each in found if each}
 
     def _having_its_picture(self, item: Item) -> list[Known]:
-        found = [self._memory.by_fingerprint.get(each, ()) for each in self._fingerprints(item)]
+        seen = filter(None, (self._seen.get(picture.location) for picture in item.pictures))
+        found = [self._memory.by_fingerprint.get(each.image.fingerprint, ()) for each in seen]
         return list(dict.fromkeys(known for some in found for known in some))
 
     def _is_same_work(self, item: Item, known: Known) -> bool:
@@ -141,7 +144,9 @@ class Identifier:
         title, artist = (str(item.values.get(name, "")) for name in ("title", "artist"))
         our_title, our_artist = names_of(known)
         if not artists_differ(artist, our_artist):
-            if is_telling(title) and words_of(title) == words_of(our_title):
+            # An id that was made from a file name or an address is no evidence to add to a title.
+            named = words_of(title) == words_of(our_title) and not item.spare_id
+            if named and is_telling(title, by_one_artist=bool(artist and our_artist)):
                 return True
             if not self._fingerprints(item):
                 return not titles_differ(title, our_title)
@@ -165,8 +170,22 @@ class Identifier:
             by_us = any(known.memos[name].id == known.id for name in own)
             replaceable = is_named_after_file(known) or (by_us and not item.spare_id)
             takes_id = replaceable and (own or not item.spare_id) and not self._is_taken(item.id)
-            return Identity(item.id if takes_id else known.id, known, next(iter(own), ""))
+            link, views = next(iter(own), ""), self._views(item, known)
+            return Identity(item.id if takes_id else known.id, known, link, views=views)
         return None
+
+    def _views(self, item: Item, known: Known) -> tuple[Known, ...]:
+        """A folder knows 1950_1_recto and 1950_1_verso as two paintings. Its sheet knows better."""
+        if item.spare_id or not known.record:
+            return ()
+        views = [
+            other
+            for other in self._having_its_picture(item)
+            if other is not known and other.record and other.work not in self._claimed
+            if is_named_after_file(other) and self._may_be(item, other)
+        ]
+        self._claimed.update(other.work for other in views)
+        return tuple(views)
 
     def _may_be(self, item: Item, known: Known) -> bool:
         own = [memo for memo in known.memos.values() if memo.source == self._source]

@@ -38,6 +38,8 @@ class Doubt:
 @dataclass
 class Judge:
     source: str
+    key: str
+    """The extra field that holds the source's own number for an object."""
     memory: Memory
     earlier: Mapping[str, Hold]
     """This source's holds from earlier imports."""
@@ -61,24 +63,43 @@ class Judge:
                 self.held.append((hold_id, step, doubt))
                 if doubt.part == ROW:
                     return False
-                step.keep_pictures() if doubt.part == PICTURES else step.keep_field(doubt.part)
+                if doubt.part == PICTURES:
+                    step.keep_pictures()
+                else:
+                    step.keep_field(doubt.part)
         return True
 
 
 def removed_by_a_curator(step: Step, judge: Judge) -> Iterator[Doubt]:
     if not step.record and (step.identity.known or step.item.stale):
-        work = step.identity.known and step.identity.known.work
+        work = step.identity.known.work if step.identity.known else None
         yield Doubt("removed", ROW, work, "it was removed, and stays so.")
 
 
 def id_of_another_painting(step: Step, judge: Judge) -> Iterator[Doubt]:
     if rival := step.identity.rival:
         title, ours = step.item.values.get("title", ""), names_of(rival)[0]
-        reason = (
-            f"it is {brief(title)}, but the painting with that id is " if title and ours else ""
-        )
-        reason = f"{reason}{brief(ours)}." if reason else "it is not the painting that has that id."
+        reason = "it is not plainly the painting that has that id."
+        if title and ours:
+            reason = f"it is {brief(title)}, but the painting with that id is {brief(ours)}."
         yield Doubt("other_work", ROW, (rival.work, title), reason)
+
+
+def id_passed_to_another_object(step: Step, judge: Judge) -> Iterator[Doubt]:
+    if step.last and (old := step.last.values.get(judge.key)):
+        new = step.item.values.get(judge.key)
+        if new and new != old and (other := _describes_another(step)):
+            yield Doubt("replaced", ROW, new, f"{other}, with another number in the source.")
+
+
+def twin_of_the_same_object(step: Step, judge: Judge) -> Iterator[Doubt]:
+    """Its number was corrected, but the old one is in use again, so it is no plain rename."""
+    key = step.item.values.get(judge.key)
+    for twin in step.identity.twins if key else ():
+        own = (memo for memo in twin.memos.values() if memo.source == judge.source)
+        if any(memo.values.get(judge.key) == key for memo in own):
+            reason = f"it is the object that has the id {twin.id!r} here. Rename that painting."
+            yield Doubt("twin", ROW, twin.work, reason)
 
 
 def id_of_another_row(step: Step, judge: Judge) -> Iterator[Doubt]:
@@ -101,14 +122,9 @@ def twin_of_a_withdrawn_painting(step: Step, judge: Judge) -> Iterator[Doubt]:
 
 
 def someone_elses_value(step: Step, judge: Judge) -> Iterator[Doubt]:
-    store, record = judge.memory.store, step.record
-    for name, new in step.values.items() if store and record else ():
-        held = step.before.get(name, blank(name))
-        # A curator may have lifted the source's withdrawal, and then made one of their own.
-        lifted = name in WITHDRAWALS and held and step.item.stale is None
-        if name in step.contested or (
-            lifted and store and record and store.imports.set_by_curator(record.work, name)
-        ):
+    for name, new in step.values.items():
+        if name in step.contested or _only_looks_imported(step, name, judge):
+            held = step.before.get(name, blank(name))
             reason = f"{name} is {brief(held)}; the source says {brief(new)}."
             yield Doubt("conflict", name, (name, new), reason)
 
@@ -136,6 +152,8 @@ RULES: tuple[Rule, ...] = (
     removed_by_a_curator,
     id_of_another_painting,
     id_of_another_row,
+    id_passed_to_another_object,
+    twin_of_the_same_object,
     twin_of_a_withdrawn_painting,
     someone_elses_value,
     guessed_value,
@@ -144,35 +162,43 @@ SLOW_RULES: tuple[Rule, ...] = (picture_of_another_work,)
 """They run only once the source as a whole has passed."""
 
 
+def _only_looks_imported(step: Step, name: str, judge: Judge) -> bool:
+    """A curator may set the value that a source once gave, as by hiding a work a second time."""
+    held, own = step.before.get(name), step.last.values.get(name) if step.last else None
+    if not (step.record and held) or step.item.stale is not None:
+        return False
+    in_doubt = name in WITHDRAWALS or held != own
+    return in_doubt and judge.memory.set_by_curator(step.record.work, name)
+
+
+def _describes_another(step: Step) -> str:
+    """How the row's title or artist contradicts what this source said before, if it does."""
+    for name, differ in (("title", titles_differ), ("artist", artists_differ)):
+        old = str(step.last.values.get(name, "")) if step.last else ""
+        if differ(new := str(step.item.values.get(name, "")), old):
+            return f"its {name} was {brief(old)} and is now {brief(new)}"
+    return ""
+
+
 def _replacements(step: Step) -> list[str]:
     """The new images that take an old one's place, or that come from a source new to the work."""
+    listed = [picture.location for picture in step.item.pictures]
     if step.last is None:
-        first = step.item.pictures[:1] if step.item.stale is None else []
-        has_picture = step.record and step.record.references
-        return [each.location for each in first if has_picture and each.location in step.added]
-    old = step.last.pictures
-    moved = [at for at in step.added if at not in old][
-        : len(old.keys() - step.memo.pictures.keys())
-    ]
-    return [at for at in step.added if at in old] + moved
+        has_picture = step.record and step.record.references and step.item.stale is None
+        return [at for at in listed[:1] if has_picture and at in step.added]
+    old, new = step.last.pictures, step.memo.pictures
+    staying = {new[at].fingerprint for at in listed if at in new}
+    gone = {each.fingerprint for at, each in old.items() if at not in listed} - staying
+    moved = [at for at in step.added if at not in old]
+    return [at for at in step.added if at in old] + moved[: len(gone)]
 
 
 def _picture_doubt(step: Step) -> Doubt | None:
     if not (step.added and (locations := _replacements(step))):
         return None
     asked = [step.added[at].image.fingerprint for at in locations]
-    title, artist = (
-        (
-            str(step.item.values.get(name, "")),
-            str(step.last.values.get(name, "") if step.last else ""),
-        )
-        for name in ("title", "artist")
-    )
-    if titles_differ(*title) or artists_differ(*artist):
-        reason = (
-            f"it is now {brief(title[0])}, with a picture that does not show {brief(title[1])}."
-        )
-        return Doubt("replaced", ROW, asked, reason)
+    if other := _describes_another(step):
+        return Doubt("replaced", ROW, asked, f"{other}, with a picture of something else.")
     return Doubt("picture", PICTURES, asked, "its new picture does not seem to show the same work.")
 
 
@@ -217,11 +243,13 @@ def _harm(step: Step, judge: Judge) -> str:
     """What a step would do that a broken source does to many paintings at once."""
     if not step.record:
         return ""
+    doubt = _picture_doubt(step)
+    waits_already = doubt is not None and judge.hold_id(step.item.id, doubt) in judge.earlier
+    if doubt and waits_already and doubt.part == ROW:
+        return ""
     after = step.before | step.values
     if any(name in step.values for name in FLAGS) or is_shown(after) != is_shown(step.before):
         return "be hidden or shown"
     if "" in step.values.values():
         return "lose a field"
-    doubt = _picture_doubt(step)
-    waits_already = doubt and judge.hold_id(step.item.id, doubt) in judge.earlier
     return "change picture" if (doubt or step.removed) and not waits_already else ""

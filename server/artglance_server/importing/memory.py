@@ -105,6 +105,16 @@ class Memory:
                 found[fingerprint].append(known)
         return found
 
+    def set_by_curator(self, work: str, name: str) -> bool:
+        """Whether the history says that a field's present value is not from an import."""
+        if not (self.store and work in self._edited):
+            return False
+        return self.store.imports.set_by_curator(work, name)
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        return self.store.imports.edited_works() if self.store else set()
+
     def memos_of(self, source: str) -> list[Memo]:
         return [known.memos[name] for known, name in self.listed.get(source, {}).values()]
 

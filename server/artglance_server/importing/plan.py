@@ -61,11 +61,12 @@ class Step:
         return self.memo.missing and "hidden" in self.values
 
     def __bool__(self) -> bool:
-        return bool(self.values or self.added or self.removed or self.renames or not self.record)
+        changes = self.values or self.added or self.removed or self.identity.views
+        return bool(changes or self.renames or not self.record)
 
     def other_memos(self) -> list[Memo]:
-        known = self.identity.known
-        return [each for each in known.memos.values() if each is not self.last] if known else []
+        known = [self.identity.known, *self.identity.views] if self.identity.known else []
+        return [memo for each in known for memo in each.memos.values() if memo is not self.last]
 
     def keep_field(self, name: str) -> None:
         """Leave a field as it is, and remember nothing new of it."""

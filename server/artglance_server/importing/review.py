@@ -41,7 +41,7 @@ def accept(store: Store, hold_id: str, change: Change, *, same_work: bool = Fals
         store.imports.decide(hold.id, ACCEPTED)
         return
     item, memory = item_of(hold.row), Memory(store)
-    listing = Listing({item.id: item}, complete=False)
+    listing = Listing({item.id: item}, key=hold.row["key"], complete=False)
     # It says nothing of the source's other paintings, so none of them can have been renamed to it.
     listing.filtered_ids = set(memory.listed.get(hold.source, ())) - {hold.row["former_id"]}
     choices = Choices(without_pictures=not item.pictures, force=True, accept=[hold.id])

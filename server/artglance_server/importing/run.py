@@ -56,7 +56,7 @@ class Run:
         self.columns = columns
         """The operator's mapping, to be remembered. None if no source was read."""
         earlier = memory.store.imports.holds_of(source) if memory.store else {}
-        self.judge = Judge(source, memory, earlier, choices.overwrite, choices.accept)
+        self.judge = Judge(source, listing.key, memory, earlier, choices.overwrite, choices.accept)
         self.loader = Loader(fetcher, memory.images(source))
         self.seen: Seen = {}
         self.identities: dict[str, Identity] = {}

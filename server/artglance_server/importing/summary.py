@@ -128,7 +128,7 @@ def _split(run: Run) -> tuple[list[Step], list[Step], list[Step]]:
 def _unnamed(listing: Listing, added: list[Step]) -> Iterator[str]:
     for name in ("title", "artist") if added and listing.mapping else ():
         if not any(step.item.values.get(name) or step.values.get(name) for step in added):
-            yield f"No {name} was found for any new painting. Use --column {name}=HEADING."
+            yield f"No {name} was found for any new painting. Map a column to it (--column)."
 
 
 def _failures(listing: Listing) -> list[str]:
@@ -154,6 +154,7 @@ def _describe(step: Step) -> str:
         parts = [brief(step.values.get("title", ""))]
     else:
         parts = [f"renamed from {step.record.id!r}"] if step.renames else []
+        parts += [f"merged with {each.id!r}" for each in step.identity.views]
         parts += [
             f"{name} {brief(step.before.get(name, ''))} -> {brief(value)}"
             for name, value in step.values.items()

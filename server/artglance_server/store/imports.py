@@ -106,6 +106,12 @@ class Imports:
                 for key, work in connection.execute(query.where(references.c.key.in_(chunk)))
             }
 
+    def edited_works(self) -> set[str]:
+        """Those that anything but an import has changed."""
+        by_hand = select(history.c.id).where(history.c.action != "import")
+        with self._database.reading() as connection:
+            return set(connection.scalars(select(steps.c.work).where(steps.c.change.in_(by_hand))))
+
     def set_by_curator(self, work: str, field: str) -> bool:
         """Whether the last change of this field that is still in force was not an import."""
         query = (

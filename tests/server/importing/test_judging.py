@@ -260,6 +260,40 @@ def test_a_folder_and_then_its_sheet(museum, how):
     assert (museum.hidden(), museum.held()) == (set(), {})
 
 
+def test_a_sheet_joins_the_views_that_a_folder_kept_apart(museum):
+    for seed, side in enumerate(["recto", "verso"]):
+        museum.image(f"scans/1950_1_{side}.jpg", seed)
+    museum.run("import", museum.home / "scans")
+    museum.edit("update", "1950_1_verso", {"picture_forbidden": True})
+    for _ in range(2):
+        museum.run(
+            "import", museum.sheet("id,title", "1950.1,Mill"), "--images", museum.home / "scans"
+        )
+        museum.run("import", museum.home / "scans", "--hide-missing")
+    assert museum.origins("1950.1") == ["1950_1_recto.jpg", "1950_1_verso.jpg"]
+    assert (museum.field("picture_forbidden"), museum.hidden()) == ({"1950.1": True}, set())
+
+
+def test_a_number_that_passes_to_another_object(five):
+    other = {"id": "1", "image": "", "title": "Another"}
+    five.nightly({"1": {"id": "1a"}, "2": other})
+    assert five.held().keys() == {("1", "replaced"), ("1a", "twin")}
+    assert five.field("title") == {str(n): f"Work {n}" for n in range(1, 6)}
+
+
+def test_a_replacement_is_judged_though_another_picture_fails(five):
+    five.image("notice.jpg", 20)
+    five.nightly({"1": {"image": "notice.jpg|gone.jpg"}}, status=1)
+    assert five.origins("1") == ["1.jpg"]
+
+
+def test_a_common_title_does_not_make_two_works_one(museum):
+    for seed, name in enumerate(["ours", "loans"]):
+        row = f"1,{museum.image(f'{name}.jpg', seed)},Self-Portrait,{name}"
+        museum.run("import", museum.sheet(f"{HEADER},room", row, name=f"{name}.csv"))
+    assert museum.field("room") == {"1": "ours"}
+
+
 def test_a_sheet_and_then_its_folder(museum):
     museum.run("import", museum.sheet(HEADER, f"1950.1,{museum.image('scans/1950_1.jpg', 1)},Mill"))
     museum.run("import", museum.home / "scans")

@@ -92,6 +92,11 @@ def test_a_row_of_the_wrong_length_is_read_only_if_that_is_certain(read, row, ro
     assert ("cells under 6" in str(listing.remarks[Remark.FAILURE])) == (room == "refused")
 
 
+def test_a_spare_separator_on_every_line_hides_no_missing_cell(read):
+    listing = read(WHOLE.format("b,b.jpg,Flowers,250000,Torn").replace("\n", ",\n"))
+    assert list(listing.items) == ["a", "z"]
+
+
 def test_a_sheet_that_drops_its_trailing_blanks_is_read(read):
     listing = read("id,title,Notes,On View\na,Mill,Old,yes\nb,Sea\nc,Sky,Torn\n")
     assert values(listing, "title") == {"a": "Mill", "b": "Sea", "c": "Sky"}

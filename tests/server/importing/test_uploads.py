@@ -20,14 +20,14 @@ def test_an_uploaded_sheet_opens_no_path_and_no_address(server, museum, site):
         f"{site.url}/a.jpg",
         "S:\\x\\ok.JPG",
     ]
-    text = "id,image\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells))
-    upload = ("../../sheet.csv", text, ("../ok.jpg", picture(3)))
+    text = "id,image\n" + "".join(f"u{n},{cell}\n" for n, cell in enumerate(cells))
+    upload = ("../../sheet.csv", text, ("../ok.jpg", picture(93)))
     plan = send(server, *upload).json()
-    assert (plan["applied"], server.client.get("/paintings").json()["total"]) == (False, 0)
+    assert (plan["applied"], server.client.get("/paintings/u4").status_code) == (False, 404)
     reply = send(server, *upload, plan=plan["plan"])
     assert reply.json()["summary"] == "1 added, 0 changed, 0 unchanged, 4 with no image."
     change = server.client.get(f"/history/{reply.headers['Artglance-Change']}").json()
-    assert [each["id"] for each in change["paintings"]] == ["4"]
+    assert [each["id"] for each in change["paintings"]] == ["u4"]
 
     collection = json.dumps({"type": "Collection", "items": [{"id": f"{site.url}/m"}]})
     assert "downloads nothing" in send(server, "all.json", collection).text

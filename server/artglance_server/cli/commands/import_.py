@@ -95,6 +95,7 @@ def import_(
     from artglance_server.importing.run import Choices, Run
     from artglance_server.runtime.live_collection import ready_cache
     from artglance_server.runtime.process_pool import cores
+    from artglance_server.store import Store
 
     if images and images.is_file() and not image_table:
         images, image_table = None, images
@@ -110,27 +111,37 @@ def import_(
         image_table=image_table,
     )
     choices = Choices(hide_missing, without_pictures, overwrite, force, accept or (), dry_run)
+    lock = FileLock(data / "import.lock")
     with ExitStack() as stack:
+        fetcher = stack.enter_context(closing(Fetcher()))
+
+        def opened(method: str | None = None, *, create: bool = False) -> Store:
+            store = stack.enter_context(open_store(data, method, create=create))
+            if not dry_run:  # a plan made beside another import would be out of date
+                stack.enter_context(lock)
+            return store
+
+        def planned(store: Store | None) -> Run:
+            with progress() as bar:
+                advance = partial(bar.advance, bar.add_task("Reading", total=None))
+                run = Run.read(source, options, choices, store, fetcher, advance)
+                stack.enter_context(closing(run)).plan(advance)
+            return run
+
         # Nothing is created or re-indexed until the source has been read and accepted.
         store = None
         with suppress(NotFoundError):
-            store = stack.enter_context(open_store(data))
-        if store and not dry_run:  # a plan made beside another import would be out of date
-            stack.enter_context(FileLock(data / "import.lock"))
-        fetcher = stack.enter_context(closing(Fetcher()))
-        with progress() as bar:
-            advance = partial(bar.advance, bar.add_task("Reading", total=None))
-            run = Run.read(source, options, choices, store, fetcher, advance)
-            stack.enter_context(closing(run))
-            run.plan(advance)
+            store = opened()
+        run = planned(store)
         listing = run.listing
         _print(summary.mapping_lines(listing))
         if not (listing.items or listing.failed_ids or listing.filtered_ids or run.steps):
             fail(f"{shown(source)} lists no paintings. Check it, or mount the share.")
         if not dry_run:
-            store = stack.enter_context(
-                open_store(data, None if run.stopped else method, create=True)
-            )
+            store = opened(None if run.stopped else method, create=True)
+            if not run.memory.store and store.head().revision:  # another has just started it
+                run = planned(store)
+                listing = run.listing
             try:
                 with progress() as bar:
                     task = bar.add_task("Importing", total=len(run.pending()))

@@ -54,7 +54,7 @@ def locate_images(listing: Listing, home: Path, options: ImportOptions) -> None:
         named = [each for each in item.pictures if not (files and is_url(each.location))]
         wanted = [each for each in named if not options.excludes(each.location.replace("\\", "/"))]
         found = [_moved(each, place) for each in wanted if (place := locate(each.location))]
-        item.partial = options.confined
+        item.partial = options.confined and not 0 < len(wanted) == len(found)
         if not named or (options.confined and not found):
             found = [Picture(files[file], item.place) for file in by_id.get(item.id, ())]
         item.pictures = list({picture.location: picture for picture in found}.values())

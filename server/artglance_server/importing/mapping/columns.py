@@ -35,7 +35,7 @@ _HEADINGS = {
         creator, author, artist display, kunstler, artiste, auteur, autore, artista, autor,
         vervaardiger, creators, makers, creator name, maker name, primary maker, principal maker,
         principal makers, principal or first maker, artist title, all artists, constituents,
-        constituent, people, attribution, full name, display name, contributor author, kunstlerin,
+        constituent, attribution, full name, display name, contributor author, kunstlerin,
         kunstler in, urheber, hersteller, kunstenaar, per association main participant name,
         per association""",
     "date": """date, object date, date text, display date, date display, dated, date created,

@@ -16,6 +16,11 @@ _VIEW_WORDS = re.compile(
     re.VERBOSE,
 )
 _UNTITLED = ("untitled", "ohne titel", "sans titre", "senza titolo", "sin titulo", "zonder titel")
+_GENRES = re.compile(
+    "(self |auto|selbst|zelf)?(portra?i?t|portret|bildnis|ritratto|retrato)( of an? \\w+)?"
+    "|landscape|landscha(ft|p)|paysage|paesaggio|paisaje|still ?l(ife|e[bv]en)|natur[ea] mort[ea]"
+    "|composition|komposition|study|studie|etude|madonna and child|virgin and child"
+)
 _TYPO = 88  # the least similarity, out of 100, of a title and its correction
 
 
@@ -29,9 +34,10 @@ def without_views(label: str) -> tuple[str, ...]:
     return words_of(_VIEW_WORDS.sub(" ", fold(label).replace("_", " ")))
 
 
-def is_telling(title: str) -> bool:
+def is_telling(title: str, *, by_one_artist: bool = False) -> bool:
     """Whether two works with this title are likely to be one."""
-    return " ".join(words_of(title)) not in ("", *_UNTITLED)
+    words = " ".join(words_of(title))
+    return words not in ("", *_UNTITLED) and (by_one_artist or not _GENRES.fullmatch(words))
 
 
 def titles_differ(one: str, other: str) -> bool:

@@ -76,7 +76,7 @@ def _cells(work: Any, within: str = "") -> Iterator[tuple[str, str]]:
         parts = many(value)
         if not any(isinstance(part, dict | list) for part in parts):
             yield heading, _joined(map(_scalar, parts), field)
-        elif field == "artist" or squeeze(key) == "contributors":
+        elif field == "artist" or squeeze(key) in ("contributors", "people"):
             yield (
                 heading if field else "makers",
                 join_makers([*map(_maker, parts)]).replace("|", r"\|"),

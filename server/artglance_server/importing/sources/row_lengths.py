@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 
 from artglance_server.errors import InvalidError
@@ -18,7 +19,8 @@ class RowLengths:
         self._table, self._public = table, public
         self._width = max(at for at, heading in enumerate(table.headings, 1) if heading)
         lengths = Counter(len(row.cells) for row in table.rows)
-        self._usual = max(len(table.headings), *(n for n, _ in lengths.most_common(1)), 0)
+        self._commonest = max(lengths, key=lambda length: (lengths[length], length), default=0)
+        self._usual = max(len(table.headings), self._commonest)
         self._shapes = cache(self._column_shapes)
         short = sum(count for length, count in lengths.items() if length < self._width)
         self._trims = short > 1 and all(row.cells[-1] for row in table.rows if row.cells)
@@ -30,6 +32,11 @@ class RowLengths:
 
     def check(self, row: Row) -> None:
         count, width = len(row.cells), len(self._table.headings)
+        # Where every row ends in a spare separator, one that lacks a cell still looks long enough.
+        spare = self._commonest - self._width if count >= self._width else 0
+        if spare > 0 and count < self._commonest and not row.cells[-1]:
+            row = replace(row, cells=row.cells[: count - spare])
+            count = len(row.cells)
         if self._width <= count <= width:
             return
         if self.is_cut_short(row):

@@ -181,7 +181,7 @@ def _remark_on_table(table: Table, path: Path, listing: Listing) -> None:
     for name, heading in listing.mapping.items():
         field = (recognize(heading) or ("",))[0]
         if name.startswith(EXTRA) and is_vague(heading) and field not in listing.mapping:
-            text = f"if it is meant for visitors, add --column {f'{field}={heading}'!r} once."
+            text = f"if it is meant for visitors, map it once (--column {f'{field}={heading}'!r})."
             listing.remark(Remark.NOTE, f"The column {heading!r} is kept private", text)
     if unseen := [row.line for row in table.rows if row.out_of_sight]:
         text = (

@@ -45,12 +45,12 @@ export async function importView(root) {
   let latest = 0;
 
   function send(more = {}) {
-    const { sheet, pictures, where, encoding, dates, hide_missing, without_pictures } = form.elements;
+    const { sheet, pictures, key, where, encoding, dates, hide_missing, without_pictures } = form.elements;
     const body = new FormData();
     body.append("sheet", sheet.files[0]);
     for (const file of pictures.files) body.append("image", file);
     body.append("options", JSON.stringify({
-      columns: Object.entries(columns).map((pair) => pair.join("=")),
+      columns: Object.entries({ ...(key.value && { id: key.value }), ...columns }).map((pair) => pair.join("=")),
       where: where.value.split("\n").filter((line) => line.trim()),
       encoding: encoding.value,
       dates: dates.value || null,
@@ -122,6 +122,7 @@ export async function importView(root) {
     h("p", { class: "muted note" }, "CSV, Excel, JSON or LIDO. New works need their pictures, named as in the sheet or by id. Nothing changes until you apply."),
     h("details", null, h("summary", null, "Options"),
       h("div", { class: "stack" },
+        field("Heading of the id column, if it is not found", h("input", { name: "key", autocomplete: "off" })),
         field("Only rows where", h("textarea", { name: "where", rows: 2, placeholder: "Classification=Painting" })),
         h("div", { class: "pair" }, field("Encoding", choice("encoding", ENCODINGS)), field("Dates", choice("dates", DATES))),
         tick("hide_missing", "Hide the works that this source no longer lists"),
