@@ -1,6 +1,6 @@
 """Keep what the judge held back, with all that is needed to do it after all."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from artglance_server.importing.apply import Applier
@@ -26,7 +26,7 @@ def record_holds(applier: Applier, judge: Judge) -> None:
         about = step.identity.known or step.identity.rival or next(iter(step.identity.twins), None)
         former = about.memos.get(step.identity.link) if about else None
         row = {
-            "item": asdict(step.item),
+            "item": _to_json(step.item),
             "key": judge.key,
             "images": {},
             "former_id": former.id if former else None,
@@ -78,6 +78,10 @@ def settled(judge: Judge, listing: Listing) -> list[str]:
     return [
         each.id for each in judge.earlier.values() if each.id not in standing and is_settled(each)
     ]
+
+
+def _to_json(item: Item) -> dict[str, Any]:
+    return vars(item) | {"pictures": [vars(each) for each in item.pictures]}
 
 
 def item_of(row: dict[str, Any]) -> Item:

@@ -10,6 +10,7 @@ from artglance_server.importing.identify import Identity
 from artglance_server.importing.images.load import Found, Seen
 from artglance_server.importing.listing import (
     DAYS,
+    FIELDS,
     FLAGS,
     Item,
     Listing,
@@ -61,8 +62,9 @@ class Step:
         return self.memo.missing and "hidden" in self.values
 
     def __bool__(self) -> bool:
+        known = self.identity.known
         changes = self.values or self.added or self.removed or self.identity.views
-        return bool(changes or self.renames or not self.record)
+        return bool(changes or not (known and known.record) or known.id != self.identity.id)
 
     def other_memos(self) -> list[Memo]:
         known = [self.identity.known, *self.identity.views] if self.identity.known else []
@@ -92,9 +94,23 @@ def plan_step(item: Item, identity: Identity, source: str, memory: Memory, seen:
     step = Step(item, identity, flatten(record.fields) if record else {}, last, memo)
     if len(item.pictures) > REFERENCES:
         raise InvalidError(f"it has over {REFERENCES} images. Leave some out with --exclude.")
-    _plan_fields(step, _statement(step))
+    if last and _is_as_before(step, last):
+        memo.values, memo.stated = last.values, last.stated
+    else:
+        _plan_fields(step, _statement(step))
     plan_pictures(step, seen)
     return step
+
+
+def _is_as_before(step: Step, last: Memo) -> bool:
+    """On most nights, for most rows: the source repeats itself, and the catalogue agrees."""
+    said, ours = step.item.values, step.before
+    return (
+        {name: value for name, value in said.items() if value} == last.values
+        and last.values.items() <= ours.items()
+        and all(said.get(name, ours[name]) == ours[name] for name in FIELDS)
+        and not (last.missing or last.off_view or step.item.off_view)
+    )
 
 
 def _statement(step: Step) -> Values:

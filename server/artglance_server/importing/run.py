@@ -108,7 +108,8 @@ class Run:
         self._look(advance)
         planned = list(self._planned())
         steps = [step for step in planned if judge.passes(step, RULES) and self._is_possible(step)]
-        missing = list(plan_hiding(self.source, listing, self.memory, planned))
+        wanted = self.choices.hide_missing or listing.filtered_ids
+        missing = list(plan_hiding(self.source, listing, self.memory, planned)) if wanted else []
         if self.choices.hide_missing:
             steps += missing
         elif left := [step for step in missing if step.item.id in listing.filtered_ids]:

@@ -8,7 +8,6 @@ from artglance.errors import ArtglanceError
 from artglance.imaging.decode import decode_image
 from artglance.imaging.resize import resize
 from artglance.painting import Painting
-from artglance.recognizer import Recognizer
 from artglance_server import limits
 from artglance_server.importing.images.load import Found
 from artglance_server.store import Record, Store
@@ -28,6 +27,8 @@ def shows_same_work(store: Store, record: Record, found: Found) -> bool:
 
 
 def _is_in(reference: Image, photo: Image) -> bool:
+    from artglance.recognizer import Recognizer  # most nights never need it
+
     return bool(Recognizer(Collection().add(Painting(""), reference)).recognize(photo).matches)
 
 

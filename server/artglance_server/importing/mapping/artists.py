@@ -30,6 +30,7 @@ _TRADES = fold("""artist artists maker creator painter printmaker engraver etche
     bildhauer verleger drucker hersteller artiste peintre graveur dessinateur sculpteur éditeur
     pittore incisore scultore pintor grabador escultor schilder prentmaker tekenaar""").split()
 _ROLE_AFTER_NAME = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|,\s*([^,()]+))")
+_MORE_THAN_A_NAME = re.compile(r"[|;^(]|,\s*[^\sA-Z]")
 _LIFE = re.compile(r"\s*\([^()]*\d[^()]*\)$")
 _ROLE_STEMS = {"issu": "publ", "writ": "auth", "afte": "arti", "attr": "arti", "abou": "subj"}
 
@@ -72,6 +73,8 @@ def join_makers(makers: list[Maker]) -> str:
 
 
 def split_names(text: str) -> list[str]:
+    if "|" not in text and "^" not in text:
+        return [text.strip()]
     return [part.strip().replace(r"\|", "|") for part in re.split(r"(?<!\\)\||\^\^", text)]
 
 
@@ -97,6 +100,8 @@ def artist_line(
     names: str, prefixes: str = "", suffixes: str = "", roles: str = "", born: str = ""
 ) -> tuple[str, bool]:
     """The line, and whether it is certain whom each prefix, suffix and role belongs to."""
+    if not (prefixes or suffixes or roles or _MORE_THAN_A_NAME.search(names)):
+        return names, True
     if "|" not in names and ";" in names:
         names, prefixes, suffixes, roles = (
             re.sub(r";(?![^(]*\))", "|", text) for text in (names, prefixes, suffixes, roles)

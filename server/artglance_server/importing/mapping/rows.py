@@ -64,29 +64,30 @@ def _whole_numbers(texts: Iterable[str]) -> dict[str, str]:
     return {found[0]: found[1] for found in decimals if found[1] not in divided}
 
 
-def clean(rows: Sequence[Cells], names: Iterable[str]) -> None:
+def clean(row: Cells) -> None:
     """Blank the words for no value, and turn HTML into text."""
-    for name in names:
-        nulls, is_prose = nulls_of(name), name not in ("id", "image", "link")
-        for row in rows:
-            if text := row.get(name):
-                if text in nulls:
-                    row[name] = ""
-                elif is_prose and ("<" in text or "&" in text):
-                    row[name] = without_markup(text)
+    whole = "".join(row.values())
+    if "<" in whole or "&" in whole or not nulls_of("artist").isdisjoint(row.values()):
+        for name, text in row.items():
+            if text and text in nulls_of(name):
+                row[name] = ""
+            elif ("<" in text or "&" in text) and name not in ("id", "image", "link"):
+                row[name] = without_markup(text)
 
 
 def fill_fields(item: Item, cells: Cells, conventions: SheetConventions) -> None:
     """Set `item.values`, or raise InvalidError."""
     values = item.values
-    for name, text in cells.items():
-        if name not in _NOT_TEXT:
-            values[name] = text
+    values.update(cells)
+    for name in sorted(_NOT_TEXT.intersection(cells)):
+        text = cells[name]
+        if name in _NOT_VALUES:
+            del values[name]
         elif name in DAYS:
             values[name] = _read(name, read_day, text, conventions.dates)
         elif name in FLAGS:
             values[name] = bool(text) and _read(name, read_flag, text)
-        elif name in OPTIONAL_FLAGS:
+        else:
             values[name] = text and _read(name, read_flag, text)
     if not conventions.verbatim:
         _fill_place(item, cells, conventions)

@@ -61,7 +61,8 @@ def read_iiif(
         listing.filtered_ids = {w[0].id for w, took in zip(works, taken, strict=True) if not took}
         works = list(compress(works, taken))
     rows = [cells for _, cells in works]
-    clean(rows, listing.mapping)
+    for cells in rows:
+        clean(cells)
     conventions, items = SheetConventions.of(rows, options.dates), []
     for item, cells in works:
         try:

@@ -135,7 +135,8 @@ def _cells(chosen: list[Row], columns: Columns, path: Path) -> list[Cells]:
         for row in chosen
     ]
     if EXPORT_MARK not in unsaid:
-        clean(rows, {name for _, name in columns})
+        for cells in rows:
+            clean(cells)
     elif any(cells[EXPORT_MARK] not in ("", EXPORT_VERSION) for cells in rows):
         raise InvalidError(f"A newer Artglance exported {path.name}. Upgrade to import it.")
     return rows

@@ -149,7 +149,8 @@ def _parse(lines: list[str], separator: str) -> Iterator[Row]:
         reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=True)
         try:
             for cells in reader:
-                yield Row(done + 1, [unguard(cell.strip()) for cell in cells])
+                texts = map(str.strip, cells)
+                yield Row(done + 1, list(map(unguard, texts) if "'" in "".join(cells) else texts))
                 done = start + reader.line_num
         except csv.Error:
             cells = [cell.strip('" \n') for cell in lines[done].split(separator)]
