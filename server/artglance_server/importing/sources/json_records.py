@@ -30,7 +30,7 @@ def parse_json(text: str, name: str) -> Any:
     try:
         return json.loads(text, parse_float=str)
     except json.JSONDecodeError as error:
-        lines = text.split("\n")
+        lines = re.split(r"\r\n?|\n", text)
         if text.lstrip()[:1] == "{" and "Extra data" in error.msg:
             return [_parse_line(line) for line in lines]
         fault: Exception = error
