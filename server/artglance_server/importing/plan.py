@@ -10,8 +10,8 @@ from artglance_server.importing.identify import Identity
 from artglance_server.importing.images.load import Found, Seen
 from artglance_server.importing.listing import (
     DAYS,
-    FIELDS,
     FLAGS,
+    OPTIONAL_FLAGS,
     Item,
     Listing,
     Values,
@@ -108,7 +108,8 @@ def _is_as_before(step: Step, last: Memo) -> bool:
     return (
         {name: value for name, value in said.items() if value} == last.values
         and last.values.items() <= ours.items()
-        and all(said.get(name, ours[name]) == ours[name] for name in FIELDS)
+        and not any(map(ours.get, said.keys() - last.values.keys()))
+        and all(said[name] == ours[name] for name in OPTIONAL_FLAGS if name in said)
         and not (last.missing or last.off_view or step.item.off_view)
     )
 

@@ -82,7 +82,7 @@ def import_(
 ) -> None:
     """Load a collection, or bring it up to date. Running it again changes only what changed."""
     # Looking for cycles among a whole catalogue's records would take a quarter of a nightly run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)
 
     from filelock import FileLock
