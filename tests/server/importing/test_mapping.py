@@ -92,6 +92,24 @@ def test_a_row_of_the_wrong_length_is_read_only_if_that_is_certain(read, row, ro
     assert ("cells under 6" in str(listing.remarks[Remark.FAILURE])) == (room == "refused")
 
 
+def test_several_short_rows_do_not_vouch_for_each_other(read):
+    listing = read(
+        "id,title,room,Value\n1,A,12,250\n2,B,4000000\n3,C,90\n4,D,3,1000\n5,E,12\n6,F,1,2\n"
+    )
+    assert values(listing, "room") == {"1": "12", "4": "3", "5": "12", "6": "1"}
+    assert len(read("id,title,room,Value\n1,A,12\n2,B,3\n").items) == 2
+
+
+def test_a_status_column_is_known_by_its_cells(read):
+    _, items = column(read, "Status", "On view", "Not on view", "", "In storage")
+    assert [item.values["hidden"] for item in items] == [False, True, True, True]
+    assert column(read, "Status", "Approved", "No")[1][0].values == {"extra:Status": "Approved"}
+
+
+def test_a_further_row_for_a_view_need_not_repeat_the_status(read):
+    assert values(read("id,image,On View\n1,a.jpg,yes\n1,b.jpg,\n"), "hidden") == {"1": False}
+
+
 def test_a_spare_separator_on_every_line_hides_no_missing_cell(read):
     listing = read(WHOLE.format("b,b.jpg,Flowers,250000,Torn").replace("\n", ",\n"))
     assert list(listing.items) == ["a", "z"]

@@ -13,6 +13,7 @@ _NOT_A_MAKER = re.compile(
 # Roles that change whose work it is. To drop one would put a wrong name on the card.
 _QUALIFIER = re.compile(
     r"""\b(after|attrib\w*|attr|ascribed|workshop|studio|circle|school|follower|manner|style|imitator
+    |imitation|inspired|based|influenced|copied
     |copy|pupil|assistant|associate|possibly|probably|perhaps|formerly|pseudo|forgery|nach|kopie
     |zugeschrieben|zuschreibung|werkstatt|umkreis|umfeld|schule|nachfolge\w*|nachahmer|art\ de[rs]
     |apres|atelier|entourage|ecole|suiveur|maniere|copie|da|copia|bottega|cerchia|scuola|seguace
@@ -21,7 +22,7 @@ _QUALIFIER = re.compile(
     re.VERBOSE,
 )
 _WANTS_OF = re.compile(
-    r"workshop|studio|circle|school|follower|manner|style|imitator|pupil|assistant|associate"
+    r"workshop|studio|circle|school|follower|manner|style|imitat(or|ion)|pupil|assistant|associate"
 )
 # Roles that say only how the work was made.
 _TRADES = fold("""artist artists maker creator painter printmaker engraver etcher lithographer

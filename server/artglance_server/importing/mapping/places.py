@@ -54,6 +54,14 @@ def is_off_view(text: str) -> bool:
     )
 
 
+def is_status(texts: set[str]) -> bool:
+    """Whether a column's cells all say on view or off, and some in those very words."""
+    worded = any(
+        says_not_on_view(text) or fold(text) in ("on view", "on display") for text in texts
+    )
+    return worded and all(flag_of(text) is not None or is_off_view(text) for text in texts)
+
+
 def rooms_among(texts: set[str]) -> frozenset[str]:
     """Those of an on-view column's cells that name a room, and so mean yes."""
     flags = {text for text in texts if flag_of(text) is not None}

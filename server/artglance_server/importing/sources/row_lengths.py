@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -14,14 +14,17 @@ _SAMPLE = 2000  # rows from which to learn what each column looks like
 
 
 class RowLengths:
-    def __init__(self, table: Table, public: Collection[int]) -> None:
-        """`public` holds the positions of the columns that are read into fields."""
-        self._table, self._public = table, public
+    def __init__(self, table: Table, fields: Mapping[int, str]) -> None:
+        """`fields` has the columns that are not private, by position."""
+        self._table, self._fields = table, fields
         self._width = max(at for at, heading in enumerate(table.headings, 1) if heading)
         lengths = Counter(len(row.cells) for row in table.rows)
         self._commonest = max(lengths, key=lambda length: (lengths[length], length), default=0)
         self._usual = max(len(table.headings), self._commonest)
-        self._shapes = cache(self._column_shapes)
+        self._texts, self._shapes = cache(self._column_texts), cache(self._column_shapes)
+        # Where no row is whole, the commonest length will do, if it is more than one row's.
+        no_whole = max(lengths, default=0) < self._width and lengths[self._commonest] > 1
+        self._model = self._commonest if no_whole else self._width
         short = sum(count for length, count in lengths.items() if length < self._width)
         self._trims = short > 1 and all(row.cells[-1] for row in table.rows if row.cells)
         """Its program leaves out the blanks at the end of each row."""
@@ -55,10 +58,14 @@ class RowLengths:
                 "missing. Give it a cell, blank or not, for each."
             )
 
-    def _column_shapes(self, at: int) -> set[str]:
+    def _column_texts(self, at: int) -> set[str]:
         """Learned from the rows that are whole."""
-        whole = (row.cells for row in self._table.rows[:_SAMPLE] if len(row.cells) >= self._width)
-        return {_shape(cells[at]) for cells in whole if len(cells) <= self._usual and cells[at]}
+        rows = (row.cells for row in self._table.rows[:_SAMPLE])
+        whole = (cells for cells in rows if max(self._model, at + 1) <= len(cells) <= self._usual)
+        return {cells[at] for cells in whole} - {""}
+
+    def _column_shapes(self, at: int) -> set[str]:
+        return set(map(_shape, self._texts(at)))
 
     def _ends_in_place(self, row: Row) -> bool:
         at = max(at for at, text in enumerate(row.cells) if text)
@@ -79,11 +86,15 @@ class RowLengths:
             fits, rivals = self._fits(text, at), [each for each in later if self._fits(text, each)]
             if (fits and not rivals) or _shape(text) == "file":
                 return fits or not rivals
-            if rivals and not fits and at in self._public and not self._trims:
+            if at not in self._fields:
+                continue
+            if rivals and not fits and not self._trims:
                 return False
             # It reads either way. That matters if private text could take a public place.
-            private = [each for each in (rivals if fits else later) if each not in self._public]
-            if at in self._public and private and not (self._trims and (fits or not rivals)):
+            private = [each for each in (rivals if fits else later) if each not in self._fields]
+            familiar = text in self._texts(at) and not any(text in self._texts(e) for e in later)
+            is_title = self._fields[at] == "title" and _shape(text) == "words"  # seldom left out
+            if private and not (familiar or (self._trims and is_title)):
                 return False
         return True
 
@@ -97,4 +108,5 @@ def _shape(text: str) -> str:
     if not re.search(r"\d", text):
         return "words"
     pattern = re.sub(r"[^\W\d]+( [^\W\d]+)*", "a", text)
-    return re.sub(r"\d+", lambda run: "9" * min(3, (len(run[0]) + 2) // 3), pattern)
+    # Numbers are small, like years, or large.
+    return re.sub(r"\d+", lambda run: "9" * min(5, max(3, len(run[0]))), pattern)

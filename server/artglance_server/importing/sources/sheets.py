@@ -1,5 +1,6 @@
 """Read a collection system's sheet, and find its images."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -65,7 +66,7 @@ def read_sheet(path: Path, options: ImportOptions, table: Table | None = None) -
 def _items(
     table: Table, columns: Columns, path: Path, options: ImportOptions, listing: Listing
 ) -> Iterator[Item]:
-    lengths = RowLengths(table, {at for at, name in columns if not name.startswith(EXTRA)})
+    lengths = RowLengths(table, {at: name for at, name in columns if not name.startswith(EXTRA)})
     id_column = next((at for at, name in columns if name == "id"), None)
     image_columns = [(at, table.headings[at]) for at, name in columns if name == "image"]
     joined, listed = None, dict[str, list[Picture]]()
@@ -87,6 +88,10 @@ def _items(
             item.pictures += listed.get(_cell(row, joined), ())
         try:
             item.id = _id(cells, item, id_column is not None, path)
+            if item.id in listing.items:  # a further row's blanks only repeat the first row
+                for name in [each for each in ("on_view", "public") if cells.get(each) == ""]:
+                    del cells[name]
+                    item.defaults["hidden"] = True  # should it prove to be another work
             fill_fields(item, cells, conventions)
             _check_numeric_id(item, cells, listing)
         except InvalidError as error:
@@ -172,6 +177,8 @@ def _shown_by_cells(heading: str, cells: Callable[[], set[str]], taken: set[str]
         return "image"
     if places.is_location_heading(heading) and not {"room", "on_view"} & taken:
         return "room" if any(map(places.says_not_on_view, cells())) else ""
+    if re.search("status|display|view", heading, re.I) and "on_view" not in taken:
+        return "on_view" if places.is_status(cells()) else ""
     if squeeze(heading) == "attribution" and "artist_prefix" not in taken:
         are_roles = all(qualifier_in(text).startswith(text) for text in cells())
         return "artist_prefix" if are_roles else ""
