@@ -24,7 +24,7 @@ class RowLengths:
         self._texts, self._shapes = cache(self._column_texts), cache(self._column_shapes)
         # Where no row is whole, the commonest length will do, if it is more than one row's.
         no_whole = max(lengths, default=0) < self._width and lengths[self._commonest] > 1
-        self._model = self._commonest if no_whole else self._width
+        self._model = self._commonest if no_whole else max(self._commonest, self._width)
         short = sum(count for length, count in lengths.items() if length < self._width)
         self._trims = short > 1 and all(row.cells[-1] for row in table.rows if row.cells)
         """Its program leaves out the blanks at the end of each row."""
@@ -71,7 +71,8 @@ class RowLengths:
         at = max(at for at, text in enumerate(row.cells) if text)
         extra = len(row.cells) - self._usual
         earlier = range(max(0, at - extra), at)
-        return at < self._width and not any(self._fits(row.cells[at], each) for each in earlier)
+        fits = [each for each in (*earlier, at) if self._fits(row.cells[at], each)]
+        return fits == [at]
 
     def _fits(self, text: str, at: int) -> bool:
         return _shape(text) in self._shapes(at)
