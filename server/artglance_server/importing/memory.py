@@ -109,7 +109,7 @@ class Memory:
         """Whether the history says that a field's present value is not from an import."""
         if not (self.store and work in self._edited):
             return False
-        return self.store.imports.set_by_curator(work, name)
+        return self.store.imports.last_actions(work).get(name, "import") != "import"
 
     @cached_property
     def _edited(self) -> set[str]:

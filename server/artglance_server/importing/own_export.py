@@ -57,14 +57,18 @@ def _reduce(item: Item, known: Known, owners: dict[str, str], memory: Memory) ->
         edited = (each for each in item.values.items() if not _is_as_exported(item, *each))
         item.values = dict(edited)
         item.stale = [name for name in item.values if not _is_as_exported(item, name, held[name])]
-    else:  # it has no checksums, so a cell may replace only what a source has written
-        memos = known.memos.values()
+    else:  # with no checksums, a cell may replace only what has stood since it was first imported
+        differing = [name for name in held if held[name] != item.values[name]]
+        changed = (
+            memory.store.imports.last_actions(known.work) if memory.store and differing else {}
+        )
+        said = [memo.values for memo in known.memos.values()] or [{}]
         item.stale = [
             name
-            for name, value in held.items()
-            if (value and name in WITHDRAWALS)
-            or value
-            not in ([memo.values.get(name, blank(name)) for memo in memos] or [blank(name)])
+            for name in differing
+            if name in changed
+            or (held[name] and name in WITHDRAWALS)
+            or held[name] not in [values.get(name, blank(name)) for values in said]
         ]
     item.pictures = [each for each in item.pictures if _is_new(each, item, owners, memory)]
     item.partial = True

@@ -112,19 +112,21 @@ class Imports:
         with self._database.reading() as connection:
             return set(connection.scalars(select(steps.c.work).where(steps.c.change.in_(by_hand))))
 
-    def set_by_curator(self, work: str, field: str) -> bool:
-        """Whether the last change of this field that is still in force was not an import."""
+    def last_actions(self, work: str) -> dict[str, str]:
+        """For each field that has changed, the action of the last such change still in force."""
         query = (
             select(history.c.action, steps.c.edits)
             .join(history, history.c.id == steps.c.change)
             .where(steps.c.work == work, history.c.depth == 0, history.c.undone_by.is_(None))
-            .order_by(steps.c.revision.desc())
+            .order_by(steps.c.revision)
         )
         with self._database.reading() as connection:
-            for action, edits in connection.execute(query).all():
-                if any(path == ["fields", field] for path, _, _ in edits):
-                    return bool(action != "import")
-        return False
+            return {
+                path[1]: action
+                for action, edits in connection.execute(query)
+                for path, _, _ in edits
+                if path[0] == "fields"
+            }
 
 
 def has_been(connection: Connection, head: Head) -> bool:

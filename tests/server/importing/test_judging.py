@@ -127,11 +127,13 @@ def test_an_export_without_checksums_lifts_no_withdrawal(five):
     five.run("export", five.home / "out")
     five.edit("update", "1", {"hidden": True})
     five.edit("remove", "2")
+    five.nightly({"4": {"room": "9"}})
     edits = {each: {"artglance_checksums": ""} for each in "12345"}
     edits["3"]["title"] = "Fixed"
     edit_export(five.home / "out/catalogue.csv", edits)
     five.run("import", five.home / "out")
     assert (five.hidden(), five.field("title")["3"], len(five.records())) == ({"1"}, "Fixed", 4)
+    assert five.field("room")["4"] == "9"
 
 
 # One work never takes another's place
