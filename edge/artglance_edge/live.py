@@ -10,6 +10,9 @@ import cv2
 
 from artglance import geometry
 from artglance.arrays import Array
+from artglance.decision.centre import has_unknown_at_centre
+from artglance.imaging.photo import Photo
+from artglance.options import Options
 from artglance.results import Match, Result
 from artglance_edge.frames import Frame
 from artglance_edge.tracker import Tracker
@@ -130,6 +133,8 @@ class LiveRecognizer:
     def _consider(self, result: Result, frame: Frame, now: float) -> None:
         candidate, self._candidate, self._missed = self._candidate, None, not result.matches
         if not result.matches:
+            if self._is_refuted(result, frame):
+                self.result = self._tracker = None
             return
         match = result.matches[0]
         if not (self.result and self.result.matches[0].painting.id == match.painting.id):
@@ -139,6 +144,14 @@ class LiveRecognizer:
                 self._candidate = match.painting.id
                 return
         self.adopt(result, frame, now)
+
+    def _is_refuted(self, result: Result, frame: Frame) -> bool:
+        """Whether the painting held is only like the work in view, or next to an unknown one."""
+        held = self.result.matches[0].painting.id if self.result else None
+        doubt = next((each for each in result.suggestions if each.painting.id == held), None)
+        if doubt and doubt.evidence and doubt.reason == "to_the_side":
+            return has_unknown_at_centre(Photo(frame.pixels()), [doubt.evidence.outline], Options())
+        return bool(doubt and doubt.reason == "similar")
 
     def _displaces(self, match: Match, frame: Frame) -> bool:
         if not self._tracker or self._lost:

@@ -21,3 +21,9 @@ def runs(firsts: Array, sizes: Array) -> Array:
     indices: Array = np.repeat(firsts - ends + sizes, sizes)
     indices += np.arange(len(indices))
     return indices
+
+
+def ramp(values: Array | float, low: float, high: float) -> Array:
+    """Float32 that rises evenly from 0 at `low` to 1 at `high`, and is level beyond them."""
+    shares = np.asarray((values - low) / ((high - low) or 1), np.float32)
+    return np.asarray(np.minimum(np.maximum(shares, 0), 1))

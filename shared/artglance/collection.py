@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class Collection:
         self._next_owner = 0
         self._dated: frozenset[str] = frozenset()
         self._searchers: dict[tuple[frozenset[str], str], Searcher] = {}
-        self._room_segments: dict[frozenset[str], Segment] = {}
+        self._room_segments: dict[str, Segment] = {}
 
     @classmethod
     def load(cls, path: Path | str) -> Collection:
@@ -183,9 +182,13 @@ class Collection:
 
     def _hold(self, segment: Segment | None, ids: Sequence[str]) -> None:
         """Have one segment alone, whose rows are the references of these paintings in order."""
+        self._parts = [Part(segment, self._owners_of(ids))] if segment else []
+        self._next_owner = len(ids)
+
+    def _owners_of(self, ids: Sequence[str]) -> Array:
+        """For each reference of these paintings, its painting's place among them."""
         counts = np.array([len(self._keys[painting_id]) for painting_id in ids], np.intp)
-        owners = np.repeat(np.arange(len(ids), dtype=np.int64), counts)
-        self._parts, self._next_owner = [Part(segment, owners)] if segment else [], len(ids)
+        return np.repeat(np.arange(len(ids), dtype=np.int64), counts)
 
     def _gathered(self, keys: Sequence[str]) -> Segment | None:
         return Segment.gather(self.vocabulary, [self._row(key) for key in keys]) if keys else None
@@ -230,31 +233,40 @@ class Collection:
         """What a search may name in `rooms` (none means all) on `day` (YYYY-MM-DD, or any)."""
         asked = frozenset(rooms), day if self._dated else ""
         if (searcher := self._searchers.get(asked)) is None:
-            searcher = _keep(self._searchers, asked, self._new_searcher(*asked))
+            if len(self._searchers) >= _SEARCHERS_KEPT:
+                self._searchers.clear()
+            searcher = self._searchers[asked] = self._new_searcher(*asked)
         return searcher
 
     def _new_searcher(self, rooms: frozenset[str], day: str) -> Searcher:
         check_rooms(rooms, self.rooms)
-        view = self._copy()
         off_view = {i for i in self._dated if day and not self.paintings[i].on_view(day)}
+        parts = self._parts
         if rooms and sum(self.rooms[room] for room in rooms) < len(self):
-            # An index of their own, so that other rooms' features cannot crowd out the true ones.
-            ids = sorted(p.id for p in self.paintings.values() if p.room in rooms)
-            view._hold(self._room_segment(rooms, self._keys_of(ids)), ids)
-            off_view.intersection_update(ids)
-        parts = _reassigned(view._parts, dict.fromkeys(self._keys_of(off_view), GONE))
+            parts = self._room_parts(rooms)
+            off_view = {i for i in off_view if self.paintings[i].room in rooms}
+        parts = _reassigned(parts, dict.fromkeys(self._keys_of(off_view), GONE))
         return Searcher(parts, self._ids, self.paintings)
 
-    def _room_segment(self, rooms: frozenset[str], keys: tuple[str, ...]) -> Segment | None:
-        """Kept from snapshot to snapshot, so that a change elsewhere does not rebuild it."""
-        segment = self._room_segments.get(rooms)
-        if (segment is None or segment.keys != keys) and (segment := self._gathered(keys)):
-            kept = sum(len(other) for other in list(self._room_segments.values()))
-            if kept + len(segment) > 2 * len(self._ids):
-                self._room_segments.clear()
-                self._searchers.clear()
-            _keep(self._room_segments, rooms, segment)
-        return segment
+    def _room_parts(self, rooms: frozenset[str]) -> list[Part]:
+        """A small index for each room, which is quicker to search and serves any set of rooms.
+
+        They are kept from snapshot to snapshot, so that a change elsewhere does not rebuild one.
+        """
+        ids: dict[str, list[str]] = {room: [] for room in sorted(rooms)}
+        for painting in self.paintings.values():
+            if painting.room in ids:
+                ids[painting.room].append(painting.id)
+        parts, first = [], 0
+        for room, own in ids.items():
+            keys, segment = self._keys_of(sorted(own)), self._room_segments.get(room)
+            if segment := segment if segment and segment.keys == keys else self._gathered(keys):
+                self._room_segments[room] = segment
+                parts.append(Part(segment, first + self._owners_of(sorted(own))))
+                first += len(own)
+        for room in self._room_segments.keys() - self.rooms.keys():
+            self._room_segments.pop(room, None)
+        return parts
 
 
 def _find(parts: Sequence[Part], key: str) -> tuple[int, int]:
@@ -278,10 +290,3 @@ def _reassigned(parts: Sequence[Part], owners: Mapping[str, int]) -> Sequence[Pa
 
 def _dated(paintings: Iterable[Painting]) -> frozenset[str]:
     return frozenset(p.id for p in paintings if p.show_from or p.show_until)
-
-
-def _keep(kept: dict[Any, Any], key: Any, value: Any) -> Any:
-    if len(kept) >= _SEARCHERS_KEPT:
-        kept.clear()
-    kept[key] = value
-    return value

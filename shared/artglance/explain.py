@@ -12,6 +12,7 @@ _HEIGHT = 640
 _MARGIN = 16
 _MAX_LINES = 60
 _SURE, _UNSURE, _LINK = (60, 220, 120), (255, 180, 40), (90, 200, 255)
+_AGAINST = (255, 40, 60)
 
 
 def subject(result: Result) -> Match | None:
@@ -23,7 +24,8 @@ def subject(result: Result) -> Match | None:
 def explain(photo: Photo, result: Result, reference: Image | None) -> Image:
     """An RGB picture of the photo with its outlines, and its agreeing matches with `reference`.
 
-    `reference` is the RGB image whose key is `subject(result).reference`, if there is one.
+    `reference` is the RGB image whose key is `subject(result).reference`, if there is one. Red
+    dots mark where the photo contradicts it.
     """
     match = subject(result)
     panels = [_panel(image) for image in (photo.rgb(2 * _HEIGHT), reference) if image is not None]
@@ -43,6 +45,10 @@ def explain(photo: Photo, result: Result, reference: Image | None) -> Image:
     unsure = [(s.evidence, _UNSURE) for s in result.suggestions if s.evidence]
     for each, colour in unsure + [(each, _SURE) for each in result.matches]:
         cv2.polylines(left, [_pixels(each.outline * zoom)], True, colour, 3, cv2.LINE_AA)
+    if match and match.spots is not None:
+        for x, y, amount in match.spots[match.spots[:, 2] > 0.3].tolist():
+            centre = _pixels(np.array([x, y]) * zoom).tolist()
+            cv2.circle(left, centre, round(2 + 5 * amount), _AGAINST, -1, cv2.LINE_AA)
     canvas[: left.shape[0], : left.shape[1]] = left
     place = (_MARGIN, len(canvas) - _MARGIN)
     cv2.putText(canvas, _caption(result), place, 0, 0.6, (255, 255, 255), 1, cv2.LINE_AA)
@@ -64,5 +70,6 @@ def _caption(result: Result) -> str:
         return verdict
     return (
         f"{verdict}: {len(match.pairs)} agreeing features, "
-        f"strength {match.strength:.1f}, confidence {match.confidence:.3f}"
+        f"strength {match.strength:.1f}, contradiction {match.contradiction:.2f} (red), "
+        f"confidence {match.confidence:.3f}"
     )

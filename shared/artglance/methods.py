@@ -42,7 +42,7 @@ def _prepare(searcher: Searcher) -> None:
 METHODS = {
     DEFAULT_METHOD: Method(
         name=DEFAULT_METHOD,
-        version=1,
+        version=2,
         extract=extract_reference,
         vocabulary_size=vocabulary.size_for,
         train=vocabulary.train_tree,

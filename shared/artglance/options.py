@@ -65,7 +65,7 @@ class VerifyOptions:
     """How much a failed candidate's votes must grow to earn another check. Lower is slower."""
     snap_distance: float = 0.06
     """The share of an outline's size by which votes may miss it and yet be snapped to it."""
-    naming_detail: float = 1.5
+    naming_detail: float = 1.25
     """The shared detail that names a painting. Unrelated ones stay under about 1."""
     near_detail: float = 0.9
     """The shared detail that earns a suggestion. Lower suggests more."""
@@ -73,6 +73,16 @@ class VerifyOptions:
     """The shared detail at which checking stops. Higher is slower, and sharpens confidence."""
     spot_detail: float = 0.75
     """The most that one spot, such as a face, may count. Higher names some portraits wrongly."""
+    max_displaced: float = 0.155
+    """How far out of place its parts may be. Higher names copies; lower, fewer works in relief."""
+    max_altered: float = 0.6
+    """How much their detail may differ. Higher names other printings; lower, fewer in a crowd."""
+    max_replaced: float = 0.26
+    """How much of its middle may be something else. Higher names other works in its frame."""
+    max_recolouring: float = 0.05
+    """How far its hues may have turned. Higher names variants in other colours."""
+    doubt: float = 0.5
+    """The contradiction, where 1 rules a work out, that earns a closer look. Lower is slower."""
     clear_correlation: float = 0.6
     """Above this, a match is hardly a mere variant of the true work. Higher checks more rivals."""
     weak_correlation: float = 0.5
@@ -89,6 +99,10 @@ class DecisionOptions:
 
     look_alike_ratio: float = 0.65
     """A rival with this share of the best's strength cannot be told apart. Lower doubts more."""
+    frame_width: float = 0.08
+    """Of a work's size: a photo whose centre is this near it is of that work."""
+    busy_centre: float = 0.35
+    """The share of the centre with detail at which an unknown work is taken to hang there."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,7 +42,11 @@ MONOCHROME = Channel("tint", np.full(3, -1, np.float32))
 """The mean RGB of a work that is one plain colour."""
 GLOBAL_DESCRIPTOR = Channel("gist", np.empty(0, np.uint8))
 """One code of 256 bytes for the whole picture."""
-CHANNELS = (PICTURE, MONOCHROME, GLOBAL_DESCRIPTOR)
+COLOUR = Channel("colour", np.empty(0, np.uint8), ragged=True)
+"""The picture in RGB, squeezed to a square too small to show."""
+WORK_OUTLINE = Channel("work", np.full(8, -1, np.float32))
+"""The picture's corners as shares of the catalogue image, if it does not fill that."""
+CHANNELS = (PICTURE, MONOCHROME, GLOBAL_DESCRIPTOR, COLOUR, WORK_OUTLINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,7 @@ class Reference:
     packed_keypoints: Array
     """(n, 5) uint8 place and shape of each feature; see keypoint_packing.py."""
     bounds: Array
-    """(4,) float32 left, top, right and bottom of the whole image, frame included."""
+    """(4,) float32 left, top, right and bottom of the work with its frame."""
     channels: Mapping[Channel, Array] = field(default_factory=dict)
 
     @property
@@ -64,6 +68,12 @@ class Reference:
     def corners(self) -> Array:
         """(4, 2) float32 corners of `bounds`: top left first, clockwise."""
         return self.bounds[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+
+    @property
+    def work_outline(self) -> list[list[float]] | None:
+        """For curators: where the work was found, as x and y shares of the catalogue image."""
+        outline = self.channels.get(WORK_OUTLINE)
+        return None if outline is None else outline.reshape(4, 2).astype(float).round(4).tolist()
 
     def picture(self) -> Image | None:
         if PICTURE not in self.channels:

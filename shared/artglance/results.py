@@ -8,7 +8,7 @@ from artglance.arrays import Array
 from artglance.painting import Painting
 
 Card = Callable[[Painting], dict[str, Any]]
-Reason = Literal["look_alike", "to_the_side", "near_miss", "label"]
+Reason = Literal["look_alike", "similar", "to_the_side", "near_miss", "label"]
 Hint = Literal["look_alikes", "off_centre", "too_dark", "glare", "blurred", "too_far"]
 
 
@@ -28,6 +28,10 @@ class Match:
     """(n, 2, 2) agreeing features: x and y as shares of the reference, then in photo pixels."""
     plain: bool = False
     """Whether only its shape and its one colour agree, which never names a painting."""
+    contradiction: float = 0
+    """How much should agree and does not. From 1 up, this is not the painting."""
+    spots: Array | None = None
+    """(n, 3) where: x and y in photo pixels, and how much, from 0 to 1."""
 
     def to_dict(self, card: Card = Painting.to_dict) -> dict[str, Any]:
         return {

@@ -49,6 +49,13 @@ def test_looking_between_two_paintings_does_not_flicker(glasses):
     assert len(events) == 1
 
 
+def test_the_name_goes_when_an_unknown_neighbour_takes_the_centre(glasses):
+    def route(stops):
+        return stroll([stops[0], stops[1] - 90], 1.5, 0.6)
+
+    assert announced(glasses, filmed([4, 70], route, gap=(0.1, 0.1))) == ["p4", None]
+
+
 def test_the_outline_follows_the_painting(gallery):
     rng = np.random.default_rng(1)
     wall = Wall([picture(5)], rng)

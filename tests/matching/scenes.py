@@ -14,6 +14,10 @@ from artglance.simulation.paintings import paint
 from artglance.simulation.photos import CameraConditions, simulate
 
 WALL = np.full((600, 800, 3), 170, np.uint8)
+TRUSTING = Options(
+    max_displaced=np.inf, max_altered=np.inf, max_replaced=np.inf, max_recolouring=np.inf
+)
+"""Nothing that the photo shows counts against a match."""
 NO_PASSES = Options(
     **dict.fromkeys(["first_pass", "first_pass_all", "whole_pass", "tall_pass"], (32, 0)),
     **dict.fromkeys(["last_pass", "last_pass_all"], (32, 0)),

@@ -46,7 +46,7 @@ def prepare_pixels(
         master=master,
         thumbnail=make_thumbnail(pixels),
         features=extracted.to_bytes(),
-        work_outline=getattr(extracted, "work_outline", None),
+        work_outline=extracted.work_outline,
         kind=feature_kind(method),
         width=pixels.shape[1],
         height=pixels.shape[0],

@@ -58,7 +58,7 @@ def extract(store: Store, method: Method, keys: list[str]) -> None:
                 "data": extracted[key].to_bytes(),
             }
             connection.execute(insert(features), row)
-            found = {"work_outline": getattr(extracted[key], "work_outline", None)}
+            found = {"work_outline": extracted[key].work_outline}
             connection.execute(update(references).where(references.c.key == key), found)
             if in_use and owner:
                 writer.touch(owner)

@@ -9,8 +9,8 @@ _STEEPNESS = 5
 
 
 def confidence(found: Verification, options: VerifyOptions) -> float:
-    """From 0 to 1, and a half where the shared detail is just enough to name a painting."""
-    odds = (found.detail / options.naming_detail) ** _STEEPNESS
+    """From 0 to 1, and a half where it has just enough in common, or just too much against it."""
+    odds = found.margin(options) ** _STEEPNESS
     return min(odds / (1 + odds), 0.999)
 
 
@@ -23,4 +23,6 @@ def to_match(located: Located, searcher: Searcher, options: VerifyOptions) -> Ma
         outline=found.outline,
         strength=located.strength,
         pairs=found.pairs,
+        contradiction=found.contradiction.total,
+        spots=found.contradiction.spots,
     )

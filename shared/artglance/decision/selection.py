@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from artglance import geometry
 from artglance.arrays import Array
+from artglance.decision.centre import has_unknown_at_centre, is_at_centre
 from artglance.imaging.photo import Photo
 from artglance.options import Find, Options
 from artglance.results import Match, Reason, Suggestion
@@ -11,7 +12,12 @@ from artglance.results import Match, Reason, Suggestion
 MAX_SUGGESTIONS = 5
 MIN_CONFIDENCE = 0.5
 _CENTRES = (1 / 3, 2 / 3, 1)  # shares of the photo, so that the centre counts most
-_REASONS = ["look_alike", "to_the_side", "near_miss"]  # in the order of their suggestions
+_REASONS = [
+    "look_alike",
+    "similar",
+    "to_the_side",
+    "near_miss",
+]  # in the order of their suggestions
 
 
 def rank(outline: Array, photo: Photo) -> tuple[bool, float]:
@@ -26,29 +32,43 @@ def select(
     regions = group_by_region(found, options)
     if len(regions) > 1:
         regions.sort(key=lambda region: rank(region[0].outline, photo))
+    main = _main_region(regions, photo, options) if find == "main" else None
     named: dict[str, Match] = {}
     doubts: list[tuple[Match, Reason]] = []
-    main_taken = False
     for region in regions:
         best, alike = region[0], _alike(region, options)
         if alike:
             doubts += [(match, "look_alike") for match in alike]
         elif best.confidence < MIN_CONFIDENCE:
-            doubts += [(match, "near_miss") for match in region]
-            continue
-        elif find == "main" and (
-            main_taken or not geometry.is_central(best.outline, photo.width, photo.height)
-        ):
+            doubts += [(m, "similar" if _resembles(m) else "near_miss") for m in region]
+        elif find == "main" and region is not main:
             doubts.append((best, "to_the_side"))
         else:
             named.setdefault(best.painting.id, best)
-        main_taken = True
 
     suggestions: dict[str, Suggestion] = {}
     for match, reason in sorted(doubts, key=lambda doubt: _REASONS.index(doubt[1])):
         if match.painting.id not in named:
             suggestions.setdefault(match.painting.id, Suggestion(match.painting, reason, match))
     return list(named.values()), list(suggestions.values())[:MAX_SUGGESTIONS]
+
+
+def _main_region(regions: list[list[Match]], photo: Photo, options: Options) -> list[Match] | None:
+    """Among regions in order of rank, the one that the photo is of. It may be of none of them."""
+    works = [r for r in regions if r[0].confidence >= MIN_CONFIDENCE or _alike(r, options)]
+    outlines = [region[0].outline for region in works]
+    if not works or not geometry.is_central(outlines[0], photo.width, photo.height):
+        return None
+    if any(is_at_centre(outline, photo, options) for outline in outlines):
+        return works[0]
+    similar = (region[0].outline for region in regions if _resembles(region[0]))
+    taken = any(geometry.contains(each, photo.width / 2, photo.height / 2) for each in similar)
+    return None if taken or has_unknown_at_centre(photo, outlines, options) else works[0]
+
+
+def _resembles(match: Match) -> bool:
+    """Whether it has enough in common with the photo, and falls short by what contradicts it."""
+    return match.confidence < MIN_CONFIDENCE and match.contradiction > 1 / 2
 
 
 def group_by_region(found: Sequence[Match], options: Options) -> list[list[Match]]:
@@ -68,7 +88,8 @@ def _alike(region: list[Match], options: Options) -> list[Match]:
     """The matches of a region that cannot be told apart, if they are of different paintings."""
     best = region[0]
     if best.confidence >= MIN_CONFIDENCE:
-        alike = [m for m in region if m.strength > options.look_alike_ratio * best.strength]
+        least = options.look_alike_ratio * best.strength
+        alike = [m for m in region if m.strength > least and not _resembles(m)]
     else:
         alike = [match for match in region if match.plain]
     return alike if len({match.painting.id for match in alike}) > 1 else []

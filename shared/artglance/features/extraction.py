@@ -1,16 +1,26 @@
 """Turn a catalogue image into a Reference."""
 
+import math
+
 import numpy as np
 
 from artglance import geometry, keypoint_packing
 from artglance.arrays import Array, Image
 from artglance.features import dense, global_descriptor, local
-from artglance.features.colour import is_monochrome, mean_colour
+from artglance.features.colour import colour_map, is_monochrome, mean_colour
 from artglance.features.frame_crop import without_carving, work_within
+from artglance.features.in_place import frame_on_wall
 from artglance.features.local import Features
 from artglance.imaging.encode import jpeg_within
 from artglance.imaging.resize import fit, resize, to_grey
-from artglance.reference import GLOBAL_DESCRIPTOR, MONOCHROME, PICTURE, Reference
+from artglance.reference import (
+    COLOUR,
+    GLOBAL_DESCRIPTOR,
+    MONOCHROME,
+    PICTURE,
+    WORK_OUTLINE,
+    Reference,
+)
 
 _MAX_SIDE = 1100
 _PICTURE_SIDE = 176
@@ -22,9 +32,9 @@ _NARROW_SIDE, _NARROW_FEATURES = 180, 150  # at half the width: the work as seen
 
 
 def extract_reference(image: Image) -> Reference:
-    image = fit(image, _MAX_SIDE)
+    image, to_shares = _straightened(fit(image, _MAX_SIDE))
     whole = to_grey(image)
-    left, top, right, bottom = work_within(whole)
+    left, top, right, bottom = work_within(image)
     work = whole[top:bottom, left:right]
     size = geometry.sized(right - left, bottom - top, _PICTURE_SIDE)
     scale = np.array([size[0] / (right - left), size[1] / (bottom - top)] * 2)
@@ -48,12 +58,28 @@ def extract_reference(image: Image) -> Reference:
             jpeg_within(_PICTURE_BYTES, [(picture, q) for q in _QUALITIES]), np.uint8
         ),
         GLOBAL_DESCRIPTOR: global_descriptor.describe_picture(picture),
+        COLOUR: colour_map(coloured),
     }
+    corners = geometry.corners(right - left, bottom - top) + np.array([left, top], np.float32)
+    if geometry.area(outline := geometry.project(to_shares, corners)) < 0.999:
+        channels[WORK_OUTLINE] = outline.ravel()
     if is_monochrome(picture):
         channels[MONOCHROME] = mean_colour(coloured)
     features = Features.join(parts)
     packed = keypoint_packing.pack(features.keypoints)
     return Reference(features.codes, packed, bounds.astype(np.float32), channels)
+
+
+def _straightened(image: Image) -> tuple[Image, Array]:
+    """The work with its frame, seen head on, and the (3, 3) map from that to shares of `image`."""
+    height, width = image.shape[:2]
+    to_shares = geometry.scaling(1 / width, 1 / height)
+    if (quad := frame_on_wall(image)) is None:
+        return image, to_shares
+    side = max(math.sqrt(geometry.area(quad)), _PICTURE_SIDE)
+    size = geometry.sized(geometry.true_aspect(quad, width, height), 1, side)
+    to_image = geometry.from_rectangle(*size, quad)
+    return geometry.warp(image, to_image, *size), to_shares @ to_image
 
 
 def _view(grey: Image, box: Array, side: float, squeeze: float, count: int) -> Features:

@@ -5,28 +5,52 @@ import numpy as np
 
 from artglance import geometry
 from artglance.arrays import Array, Image
-from artglance.imaging.resize import resize
+from artglance.imaging.resize import resize, to_grey
 
 _SIDE = 160
 _LINES = 12  # tried on each side
 _DEEPEST = 0.42  # of the image, from an edge
 _OVERSHOOT = 10  # pixels past a corner in which a frame's line has ended, and a grid's has not
-_MIN_AREA, _SMALL = 0.08, 0.2  # of the image
+_MIN_AREA, _SMALL, _LARGE = 0.08, 0.2, 0.55  # of the image
+_VARIED = 0.055  # in log colour; light and wear change a frame by less
 _GRID = 40
 _BESIDE = np.ones((3, 3), np.uint8)
 
 
-def work_within(grey: Image) -> tuple[int, int, int, int]:
-    """Left, top, right and bottom of the innermost rectangle that frames the image's centre."""
-    height, width = grey.shape
-    small = resize(grey, *geometry.sized(width, height, _SIDE)).astype(np.float32)
+def work_within(image: Image) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of the innermost rectangle that frames an image's centre."""
+    height, width = image.shape[:2]
+    coloured = resize(image, *geometry.sized(width, height, _SIDE))
+    small = to_grey(coloured).astype(np.float32)
     for box in sorted(_frames(small).T.tolist(), key=_area):
         # Only a mat makes a work this small. Otherwise the rectangle is a window or panel of it.
-        if _area(box) > _SMALL * small.size or _is_matted(small, *box):
+        if _area(box) < _SMALL * small.size and not _is_matted(small, *box):
+            continue
+        if _area(box) > _LARGE * small.size or not _picture_goes_on(coloured, box):
             scale = np.array([width / small.shape[1], height / small.shape[0]] * 2)
             left, top, right, bottom = np.rint((np.array(box) + 0.5) * scale).astype(int).tolist()
             return left, top, right, bottom
     return 0, 0, width, height
+
+
+def _picture_goes_on(image: Image, box: list[int]) -> bool:
+    """Whether colours vary around a rectangle as they do in it. Along a frame, they hardly do."""
+    scale = np.array([64 / image.shape[1], 64 / image.shape[0]] * 2)
+    left, top, right, bottom = np.rint((np.array(box) + 0.5) * scale).astype(int).tolist()
+    light = np.log(resize(image, 64, 64).reshape(64, 64, -1) + np.float32(20))
+    rows = light - 0.6 * light.mean(axis=2, keepdims=True)
+    columns = rows.transpose(1, 0, 2)
+
+    def variety(*bands: Array) -> float:
+        changes = [np.zeros(1)]
+        for band in (cv2.blur(band.copy(), (5, 3)) for band in bands if band.size):
+            change = band - cv2.blur(band, (31, 1), borderType=cv2.BORDER_REFLECT)
+            changes.append(np.sqrt(3 * np.square(change).reshape(-1, rows.shape[2]).mean(axis=1)))
+        return float(np.concatenate(changes).mean())
+
+    across, down = rows[:, left:right], columns[:, top:bottom]
+    around = variety(across[:top], across[bottom:], down[:left], down[right:])
+    return around > max(_VARIED, 0.44 * variety(across[top:bottom], down[left:right]))
 
 
 def _area(box: list[int]) -> int:

@@ -18,12 +18,15 @@ _STEPS = np.sqrt(np.diff(np.square([0.5, *SIGMAS])))
 _PAD = 4
 _MIN_OCTAVE = 14
 _NOISE_FLOOR = 0.02  # weakest response that is more than rounding noise, in grey levels squared
-_EVENNESS = 0.65  # 0 ranks by contrast alone; 1 lets faint areas compete with the boldest
+_EVENNESS = 0.85  # 0 ranks by contrast alone; 1 lets faint areas compete with the boldest
 # Each octave counts for more than the finer one, whose keypoints blur and distance erase first.
 _COARSE = 1.2 ** np.arange(12, dtype=np.float32)
 _XX = np.array([[1, -2, 1]], np.float32)
 _XY = np.array([[1, 0, -1], [0, 0, 0], [-1, 0, 1]], np.float32) / 4
 _KERNELS = [[k * float(sigma) ** 2 for k in (_XX, _XX.T, _XY)] for sigma in SIGMAS]
+_HESSIAN = np.array([np.pad(_XX, [(1, 1), (0, 0)]), np.pad(_XX.T, [(0, 0), (1, 1)]), _XY]).reshape(
+    3, 9
+)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -128,6 +131,15 @@ def _peaks(responses: Array, plan: _Atlas) -> Array:
     return np.concatenate(found)
 
 
+def _roundness(levels: Array, peaks: Array, width: int) -> Array:
+    """(n,) from 1 at a blob or saddle to 0 on an edge, such as a frame's or a visitor's outline."""
+    around = levels.take(
+        peaks[:, None] + (np.arange(-1, 2)[:, None] * width + np.arange(-1, 2)).ravel()
+    )
+    xx, yy, xy = _HESSIAN @ around.T
+    return np.asarray(2 * np.abs(xx * yy - xy * xy) / (xx * xx + yy * yy + 2 * xy * xy + 1e-9))
+
+
 def detect(grey: Image, count: int) -> Detections:
     """The `count` keypoints that stand out most from their surroundings."""
     plan = (_small_atlas if grey.size < 150**2 else _plan_atlas)(*grey.shape)
@@ -137,8 +149,9 @@ def detect(grey: Image, count: int) -> Detections:
     peaks = _peaks(responses, plan)
     if len(peaks) > count:
         pixel = peaks % plane
-        around = np.abs(cv2.blur(responses[2], (25, 25)).take(pixel)) + 10 * _NOISE_FLOOR
+        around = np.abs(cv2.blur(responses[2], (25, 25)).take(pixel)) + 5 * _NOISE_FLOOR
         merit = flat.take(peaks) * _COARSE.take(plan.octave.take(pixel)) / around**_EVENNESS
+        merit *= _roundness(levels.ravel(), peaks, width)
         peaks = peaks[np.argpartition(-merit, count)[:count]]
 
     # A parabola through each peak and its two neighbours, along x, y and scale.

@@ -36,6 +36,7 @@ class Photo:
         self.height: int
         self.decoding_seconds = 0.0
         self._levels: dict[int, Image] = {}
+        self._colour: Image
         start = perf_counter()
         if isinstance(source, PIL.Image.Image):
             source = decode_image(source, max(source.size), max_pixels, true_colour=False)
@@ -43,6 +44,7 @@ class Photo:
         self._max_pixels = max_pixels
         if isinstance(self._source, np.ndarray):
             self._levels[0] = to_grey(checked_pixels(self._source, max_pixels))
+            self._colour = self._source
             self.height, self.width = self._source.shape[:2]
         else:
             self._decode(self._source, None)
@@ -52,19 +54,24 @@ class Photo:
         with open_image(source, self._max_pixels) as file, decoding():
             width, height = file.size
             if isinstance(file, JpegImageFile):
+                first = level is None
                 if level is None:
                     level = max(0, int(math.log2(math.sqrt(width * height) / _FIRST_SIDE)))
-                level = min(level, 3)
-                file.draft("L", (max(1, width >> level), max(1, height >> level)))
+                level, mode = min(level, 3), "RGB" if first else "L"
+                file.draft(mode, (max(1, width >> level), max(1, height >> level)))
                 file.decodermaxblock = 1 << 22  # fewer pauses for more input
-                grey = np.asarray(file if file.mode == "L" else file.convert("L"))
                 turn = orientation(file)
-                self._levels[level] = upright(grey, turn)
+                pixels = upright(
+                    np.asarray(file if file.mode == mode else file.convert(mode)), turn
+                )
+                self._levels[level] = to_grey(pixels)
+                if first:
+                    self._colour = pixels
                 self.width, self.height = (height, width) if turn >= 5 else (width, height)
                 return
-        grey = to_grey(self.rgb(max(width, height)))
-        self._levels[0] = grey
-        self.height, self.width = grey.shape
+        self._colour = self.rgb(max(width, height))
+        self._levels[0] = to_grey(self._colour)
+        self.height, self.width = self._colour.shape[:2]
 
     def middle(self, share: float = 1) -> Array:
         """The (4, 2) outline of the photo's central `share`, each way."""
@@ -105,5 +112,17 @@ class Photo:
         outline = geometry.project(homography, geometry.corners(width, height))
         step = math.sqrt(abs(geometry.area(outline)) / (width * height))
         level = self._level_for(step * 1.35)
-        to_level = geometry.scaling(level.shape[1] / self.width, level.shape[0] / self.height)
-        return geometry.warp(level, to_level @ homography, width, height)
+        return self._sample(level, homography, width, height)
+
+    def colour_view(self, homography: Array, side: int) -> Image:
+        """As `view`, but a small square of RGB. `homography` maps the unit square."""
+        fine = 3 * side  # and then averaged, so that each pixel has the colour of its whole area
+        view = self._sample(
+            self._colour, homography @ geometry.scaling(1 / fine, 1 / fine), fine, fine
+        )
+        small: Image = cv2.resize(view, (side, side), interpolation=cv2.INTER_AREA)
+        return small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
+
+    def _sample(self, pixels: Image, homography: Array, width: int, height: int) -> Image:
+        to_pixels = geometry.scaling(pixels.shape[1] / self.width, pixels.shape[0] / self.height)
+        return geometry.warp(pixels, to_pixels @ homography, width, height)

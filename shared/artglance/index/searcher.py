@@ -16,6 +16,7 @@ from artglance.painting import Painting
 from artglance.reference import GLOBAL_DESCRIPTOR, MONOCHROME, Reference
 
 GONE = -1
+_PICTURES = 3  # the nearest global descriptors that each of the photo's finds
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,27 @@ class Part:
     @cached_property
     def whole(self) -> bool:
         return bool(self.live.all())
+
+    def search(self, codes: Array, lists: Array, k: int, asked: int = 0) -> tuple[Array, Array]:
+        """The (n, k) distances and labels of the nearest codes in `lists` that are not gone.
+
+        The index cannot filter. So where gone ones crowd the rest out, it is asked for more.
+        """
+        asked = asked or (k if self.whole else 2 * k)
+        distances, labels = self.segment.index.search(codes, lists, asked)
+        exhausted, labels = labels[:, -1] < 0, np.maximum(labels, 0)
+        if self.whole:
+            return distances, labels
+        distances[~self.live[(labels >> BITS).astype(np.intp)]] = hamming.FAR
+        distances, labels = _nearest(distances, labels, k)
+        if (short := ~exhausted & (distances[:, -1] == hamming.FAR)).any():
+            distances[short], labels[short] = self.search(codes[short], lists[short], k, 4 * asked)
+        return distances, labels
+
+
+def _nearest(distances: Array, labels: Array, k: int) -> tuple[Array, Array]:
+    best = np.arange(len(labels))[:, None], distances.argsort(axis=1, kind="stable")[:, :k]
+    return distances[best], labels[best]
 
 
 @dataclass(frozen=True)
@@ -97,9 +119,10 @@ class Searcher:
         for part, first in zip(self._parts, self._firsts, strict=False):
             column = part.segment.columns.get(GLOBAL_DESCRIPTOR)
             if column and column.values.shape[1] == descriptors.shape[1]:
-                count = min(3, len(part.segment))
+                count = min(_PICTURES + len(part.segment) - int(part.live.sum()), len(part.segment))
                 distances, rows = hamming.nearest(descriptors, column.values, count)
-                asked, rank = np.nonzero(part.live[rows])
+                live = part.live[rows]
+                asked, rank = np.nonzero(live & (live.cumsum(axis=1) <= _PICTURES))
                 near = distances[asked, rank], rows[asked, rank] + first, asked
                 found += np.array(near).T.tolist()
         return sorted(map(tuple, found))
@@ -116,16 +139,12 @@ class Searcher:
             if words is None and not segment.coarse:
                 words = vocabulary.nearest_words(codes, coarse_words, probes)
             lists = coarse_words if words is None or segment.coarse else words
-            distances, labels = segment.index.search(codes, lists, k)
-            labels = np.maximum(labels, 0)
-            if not part.whole:
-                distances[~part.live[labels >> BITS]] = hamming.FAR
+            distances, labels = part.search(codes, lists, k)
             found.append((distances, labels + (first << BITS)))
         distances, labels = found[0]
-        if len(self._parts) > 1 or not self._parts[0].whole:
+        if len(found) > 1:
             distances, labels = (np.hstack(each) for each in zip(*found, strict=True))
-            best = np.arange(len(codes))[:, None], distances.argsort(axis=1, kind="stable")[:, :k]
-            distances, labels = distances[best], labels[best]
+            distances, labels = _nearest(distances, labels, k)
         references = labels >> BITS
         return Neighbours(distances, references, self._owners[references], labels)
 

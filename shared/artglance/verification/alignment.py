@@ -74,30 +74,43 @@ def refine(pair: AlignedPair) -> Array | None:
     grid = np.array([x, y], np.float32).T * step + (step // 2 + 1)
     if len(grid) < 4:
         return None
-    moved, tracked, difference = cv2.calcOpticalFlowPyrLK(
-        _texture(pair.reference),
-        _texture(pair.query),
-        np.ascontiguousarray(grid),
-        None,
-        winSize=(_WINDOW, _WINDOW),
-        maxLevel=1,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05),
-    )
-    weights = (1 - np.where(tracked, difference, _UNRELATED)[:, 0] / _UNRELATED).clip(0) ** 3
+    grid = np.ascontiguousarray(grid)
+    reference, query = (texture(band_pass(grey)) for grey in (pair.reference, pair.query))
+    moved, difference = track(reference, query, grid, _WINDOW)
+    weights = (1 - difference / _UNRELATED).clip(0) ** 3
     good = weights > 0.01
     if good.sum() < 3:
         return None
     # Windows that found nothing hold still, lightly, so that a hidden part is not flung away.
     moved[~good], weights[~good] = grid[~good], 0.0005
-    correction = geometry.fit_homography(grid + 0.5, moved + 0.5, weights, 1.2)
+    return corrected(pair, grid, moved, weights)
+
+
+def corrected(pair: AlignedPair, points: Array, moved: Array, weights: Array) -> Array:
+    """The homography under which most of (n, 2) pixels of the pair would not have `moved`."""
+    correction = geometry.fit_homography(points + 0.5, moved + 0.5, weights, 1.2)
     better: Array = pair.homography @ pair.window @ correction @ np.linalg.inv(pair.window)
     return better
 
 
-def _texture(grey: Image) -> Image:
-    """Detail at an even contrast, whatever the light."""
-    band = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.8)
+def track(reference: Image, query: Image, points: Array, window: int) -> tuple[Array, Array]:
+    """Where (n, 2) float32 points of one texture are in another, and how much they then differ."""
+    criteria = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05
+    moved, tracked, difference = cv2.calcOpticalFlowPyrLK(
+        reference, query, points, None, winSize=(window, window), maxLevel=1, criteria=criteria
+    )
+    return moved, np.where(tracked, difference, _UNRELATED)[:, 0]
+
+
+def band_pass(grey: Image) -> Array:
+    """Float32 detail, without the finest noise and the broad light."""
+    band: Array = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.8)
     band -= cv2.blur(band, (9, 9))
-    band /= cv2.blur(np.abs(band), (9, 9)) + 0.3
-    even: Image = cv2.convertScaleAbs(np.maximum(band, -3.5), alpha=36, beta=127)
-    return even
+    return band
+
+
+def texture(band: Array) -> Image:
+    """Detail at an even contrast, whatever the light."""
+    even = band / (cv2.blur(np.abs(band), (9, 9)) + 0.3)
+    grey: Image = cv2.convertScaleAbs(np.maximum(even, -3.5), alpha=36, beta=127)
+    return grey

@@ -13,6 +13,7 @@ from artglance.options import VerifyOptions
 from artglance.reference import Reference
 from artglance.retrieval.shortlist import Candidate
 from artglance.verification.alignment import AlignedPair, align, refine
+from artglance.verification.contradiction import NONE, find_contradiction
 from artglance.verification.initial_pose import initial_poses, points
 from artglance.verification.photometric import PhotometricScore, score
 from artglance.verification.verifier import Verification
@@ -50,8 +51,11 @@ def verify_planar(
     homography, detail, correlation = best
     stored = (points(votes.stored[:, 0]) - corners[0]) / (corners[2] - corners[0])
     pairs = np.array([stored, points(votes.query[:, 0])]).swapaxes(0, 1)
+    against = NONE
+    if detail >= options.naming_detail:
+        against, homography = find_contradiction(photo, reference, picture, homography, options)
     outline = geometry.project(homography, corners)
-    return Verification(outline, pairs, detail, correlation, homography)
+    return Verification(outline, pairs, detail, correlation, against, homography)
 
 
 def _coarse_to_fine(
@@ -89,12 +93,12 @@ def detail_density(
     photo: Photo, picture: Image, homography: Array, side: float, options: VerifyOptions
 ) -> float:
     """Shared detail as a percentage of the pixels compared, at `side` and at half of it."""
-    detail, pixels, thorough = 0.0, 1, replace(options, ample_detail=math.inf)
+    detail, pixels, thorough = 0.0, 1, replace(options, ample_detail=math.inf, spot_detail=math.inf)
     for size in (max(round(side / 2), _BLURRED_SIDE), max(round(side), _BLURRED_SIDE)):
         if aligned := _best_alignment(photo, picture, homography, size, 3, thorough):
             pair, found = aligned
             homography = pair.homography
-            detail += found.detail + found.excess
+            detail += found.detail
             pixels += int(pair.inside.sum())
     return 1e4 * detail / pixels
 

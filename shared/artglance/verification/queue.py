@@ -1,5 +1,6 @@
 """Which candidates to verify in one photo, and when to stop."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from artglance.verification.verifier import Located, Verification, Verifier
 
 # Of a match's votes, the share under which a rival is no look-alike: if it is clear, and if not.
 _RIVAL_SHARES = {True: 0.25, False: 0.1}
-_CENTRE_FILLED = 0.3  # of the middle third
+_DISCOUNT = 1.5  # how much the contradiction of rivals counts against what they share
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class VerificationQueue:
                 reference = self._searcher.reference(candidate.reference)
                 found = self._verifier(self._photo, candidate, reference, quads, self._options)
                 self._record(candidate, found)
-                failures += candidate.reference not in self._accepted
+                # A work that is only contradicted has its original, perhaps, further down.
+                failures += not found or found.detail < self._options.naming_detail
                 if failures == self._options.patience:
                     break
 
@@ -75,7 +77,7 @@ class VerificationQueue:
         if not found:
             return
         clear = found.correlation > options.clear_correlation
-        if found.detail >= options.naming_detail:
+        if found.margin(options) >= 1:
             self._accepted[number] = _Accepted(found, _RIVAL_SHARES[clear] * candidate.score)
             self._near.pop(number, None)
         elif found.detail >= options.near_detail or clear:
@@ -84,13 +86,9 @@ class VerificationQueue:
     @property
     def settled(self) -> bool:
         """Whether the main painting is all that was asked for, and must be among those found."""
-        if self._find != "main":
-            return False
-        width, height = self._photo.width, self._photo.height
-        outlines = [each.verification.outline for each in self._accepted.values()]
-        return any(geometry.contains(each, width / 2, height / 2) for each in outlines) or (
-            sum(geometry.central_cover(o, width, height, 1 / 3) for o in outlines) > _CENTRE_FILLED
-        )
+        x, y = self._photo.width / 2, self._photo.height / 2
+        outlines = (each.verification.outline for each in self._accepted.values())
+        return self._find == "main" and any(geometry.contains(each, x, y) for each in outlines)
 
     @property
     def unrivalled(self) -> bool:
@@ -139,5 +137,6 @@ class VerificationQueue:
                     for n in (number, *rivals)
                 )
                 strength = strength_among(self._photo, own, others, self._options)
+                strength *= math.exp(-_DISCOUNT * each.verification.contradiction.total)
             located.append(Located(number, each.verification, strength))
         return located + [Located(n, found, found.detail) for n, found in self._near.items()]

@@ -9,6 +9,7 @@ from artglance.imaging.photo import Photo
 from artglance.options import VerifyOptions
 from artglance.reference import Reference
 from artglance.retrieval.shortlist import Candidate
+from artglance.verification.contradiction import NONE, Contradiction
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,19 @@ class Verification:
     """What the two share that chance would not give them, on the scale of `naming_detail`."""
     correlation: float
     """How alike they look overall, from -1 to 1."""
+    contradiction: Contradiction = NONE
+    """What should agree and does not. It is measured only where enough does agree."""
     homography: Array | None = None
     """(3, 3) from the reference's picture to the photo, if one map fits all of it."""
+
+    def margin(self, options: VerifyOptions) -> float:
+        """How surely this is that very work. From 1 up it may be named.
+
+        It takes enough in common, and more as the contradiction grows, until nothing is enough.
+        """
+        against = self.contradiction.total
+        enough = self.detail / options.naming_detail * max(1 - against, 0.01) ** 0.2
+        return float(min(enough, 1 / max(against, 0.01)))
 
 
 class Verifier(Protocol):

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
-from artglance import Options, Painting
-from tests.matching.scenes import WALL, gallery, named, picture, view
+from artglance import Painting
+from tests.matching.scenes import TRUSTING, WALL, gallery, named, picture, view
 
 
 def test_one_shared_spot_names_nothing():
@@ -11,8 +13,8 @@ def test_one_shared_spot_names_nothing():
     other = cv2.resize(picture(101), (640, 640))
     other[250:390, 250:390] = ours[250:390, 250:390]
     collection, photo = gallery(3).add(Painting("ours"), ours), view(other, fill=0.9).photo
-    assert named(collection, photo) == []
-    assert named(collection, photo, Options(spot_detail=np.inf)) == ["ours"]
+    assert named(collection, photo) == named(collection, photo, TRUSTING) == []
+    assert named(collection, photo, replace(TRUSTING, spot_detail=np.inf)) == ["ours"]
 
 
 def test_a_label_on_a_bare_wall_is_no_close_up_of_anything():
