@@ -1,6 +1,7 @@
 """What a host app embeds: frames in, events and cards out."""
 
 import datetime
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,7 @@ from artglance.results import Result
 from artglance.rooms import normal_rooms
 from artglance_edge.bundle_watcher import BundleWatcher
 from artglance_edge.frames import Frame
+from artglance_edge.gaze import Gaze
 from artglance_edge.live import LiveOptions, LiveRecognizer
 
 _TAP_FRAMES = 3  # the tap itself shakes the camera, so the first frame may not do
@@ -31,6 +33,8 @@ class Event:
     languages: tuple[str, ...]
     frame: int
     """How many frames came before this one."""
+    detail: dict[str, Any] | None = None
+    """The detail that the gaze rests on, as on a card: its `title`, `text` and `audio`."""
 
     @property
     def language(self) -> str | None:
@@ -41,7 +45,7 @@ class Event:
     def to_dict(self) -> dict[str, Any]:
         """Shaped like the server's reply to POST /recognize."""
         reply = self.result.to_dict(lambda painting: painting.describe(self.languages))
-        return {**reply, "frame": self.frame}
+        return {**reply, "frame": self.frame, "detail": self.detail}
 
 
 class Glasses:
@@ -67,6 +71,8 @@ class Glasses:
         self._tap_only, self._tap_frames, self._frames = tap_only, 0, 0
         self._shown: Event | None = None
         self._matching = matching
+        self.gaze = Gaze()
+        self._shown_detail: int | None = None
         self._live = LiveRecognizer(self._recognize, options or LiveOptions())
         self.counts = self._live.counts
         """How many frames were recognized, tracked or skipped."""
@@ -98,6 +104,9 @@ class Glasses:
         else:
             self._live.update(frame, at)
             held = self._live.result
+            now = time.monotonic() if at is None else at
+            match = held.matches[0] if held else None
+            self.gaze.update(match, self.outline, (frame.width, frame.height), now)
         return self._changed(held, frame)
 
     def tap(self) -> None:
@@ -108,6 +117,10 @@ class Glasses:
     def outline(self) -> Array | None:
         """The (4, 2) corners of the painting in view, as last tracked."""
         return None if self._tap_only else self._live.outline
+
+    def recording(self, name: str) -> bytes | None:
+        """The audio file that a card or a detail names, if the bundle carries recordings."""
+        return bytes((self._bundle.recordings or {}).get(name, b"")) or None
 
     def wait_for_bundle(self, seconds: float | None = None) -> bool:
         return self._watcher.ready.wait(seconds)
@@ -134,7 +147,8 @@ class Glasses:
             if not (now and now.on_view(datetime.date.today().isoformat())):
                 now = None
                 self._live.forget()
-        if now == before and (not now or (self._shown and self._shown.languages == self._spoken())):
+        current = self._shown and self._shown.languages == self._spoken()
+        if now == before and (not now or (current and self._shown_detail == self.gaze.detail)):
             return None
         revision = self._bundle.collection.revision
         if held and now:
@@ -148,11 +162,14 @@ class Glasses:
 
     def _show(self, result: Result) -> Event:
         painting, languages = result.matches[0].painting if result.matches else None, self._spoken()
+        self._shown_detail = at = self.gaze.detail
+        details = painting.describe(languages)["details"] if painting else []
         self._shown = Event(
             painting and painting.in_language(languages),
             self._bundle.thumbnail(painting) if painting else None,
             result,
             languages,
             self._frames - 1,
+            details[at] if at is not None and at < len(details) else None,
         )
         return self._shown

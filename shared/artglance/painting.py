@@ -6,7 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-TRANSLATABLE = ("title", "artist", "date", "medium", "description", "credit", "rights")
+TRANSLATABLE: tuple[str, ...] = (
+    "title",
+    "artist",
+    "date",
+    "medium",
+    "description",
+    "credit",
+    "rights",
+)
+TRANSLATABLE += ("dimensions", "alt_text")
+SPOKEN = ("audio", "transcript")
+"""Each language has its own, and one is never shown with another language's."""
+DETAIL_TEXTS = ("title", "text", *SPOKEN)
 
 
 def is_on_view(show_from: str | None, show_until: str | None, day: str) -> bool:
@@ -38,6 +50,17 @@ class Painting:
     """Language tag, then field name, then text."""
     picture: str | None = None
     """The key of the reference on the card, or None where no picture may be shown."""
+    dimensions: str = ""
+    alt_text: str = ""
+    audio: str = ""
+    """The name of its recording. Those in other languages are among the translations."""
+    transcript: str = ""
+    details: Sequence[Mapping[str, Any]] = field(default_factory=list)
+    """Its marked parts. docs/bundle-format.md lists what each holds."""
+    number: int | None = None
+    """The one on its label."""
+    code: str = ""
+    """Names it in links. It cannot be guessed, and outlasts a change of id."""
 
     def on_view(self, day: str) -> bool:
         return is_on_view(self.show_from, self.show_until, day)
@@ -48,13 +71,13 @@ class Painting:
 
     def language_for(self, languages: Sequence[str]) -> str | None:
         """The translation for the first of `languages` that has one."""
-        for wanted in (tag.lower() for tag in languages):
-            base = wanted.partition("-")[0]
-            related = [tag for tag in self.translations if tag.lower().partition("-")[0] == base]
-            if related:
-                # The tag itself, then the longest that it narrows, then a sibling.
-                return max(sorted(related), key=lambda t: wanted.startswith(t.lower()) * len(t))
-        return None
+        return _language_for(self.translations, languages)
+
+    def recordings(self) -> set[str]:
+        """The names of all its recordings, and of its details'."""
+        parts = (vars(self), *self.details)
+        texts = (each for part in parts for each in (part, *part["translations"].values()))
+        return {each["audio"] for each in texts if each.get("audio")}
 
     def in_language(self, languages: Sequence[str]) -> Painting:
         """With its texts translated, as far as they have been."""
@@ -65,8 +88,35 @@ class Painting:
 
     def describe(self, languages: Sequence[str] = ()) -> dict[str, Any]:
         """As a reply shows it, on the server and on the edge."""
-        card = self.in_language(languages).to_dict()
-        del card["translations"], card["picture"]
-        card["language"] = self.language_for(languages)
+        card = self.to_dict() | _localized(vars(self), TRANSLATABLE, languages)
+        del card["translations"], card["picture"], card["transcript"]
         card["languages"] = sorted(self.translations)
+        card["details"] = [
+            {name: detail[name] for name in ("title", "text", "outline")}
+            | _localized(detail, ("title", "text"), languages)
+            for detail in self.details
+        ]
         return card
+
+
+def _language_for(translations: Mapping[str, Any], languages: Sequence[str]) -> str | None:
+    for wanted in (tag.lower() for tag in languages):
+        base = wanted.partition("-")[0]
+        related = [tag for tag in translations if tag.lower().partition("-")[0] == base]
+        if related:
+            # The tag itself, then the longest that it narrows, then a sibling.
+            return max(sorted(related), key=lambda t: wanted.startswith(t.lower()) * len(t))
+    return None
+
+
+def _localized(
+    part: Mapping[str, Any], names: Sequence[str], languages: Sequence[str]
+) -> dict[str, Any]:
+    """What a painting or a detail has in the visitor's language, and the recording to offer."""
+    language = _language_for(part["translations"], languages)
+    own = part["translations"][language] if language else {}
+    texts = {name: own[name] for name in names if own.get(name)}
+    spoken, tag = (own, language) if own.get("audio") else (part, None)
+    audio = {"name": spoken["audio"], "transcript": spoken.get("transcript", ""), "language": tag}
+    about = {"language": language, "translated": list(texts)}
+    return texts | about | {"audio": audio if spoken["audio"] else None}

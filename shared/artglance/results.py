@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from artglance import details
 from artglance.arrays import Array
 from artglance.painting import Painting
 
@@ -33,11 +34,17 @@ class Match:
     spots: Array | None = None
     """(n, 3) where: x and y in photo pixels, and how much, from 0 to 1."""
 
-    def to_dict(self, card: Card = Painting.to_dict) -> dict[str, Any]:
+    def to_dict(
+        self, card: Card = Painting.to_dict, size: tuple[int, int] | None = None
+    ) -> dict[str, Any]:
+        """With the photo's `size`, details outside it are left out."""
+        painting = card(self.painting)
+        titled = painting.get("details", self.painting.details)
         return {
-            "painting": card(self.painting),
+            "painting": painting,
             "confidence": round(self.confidence, 3),
             "outline": _points(self.outline),
+            "details": details.in_view(self, titled, size) if titled else [],
         }
 
 
@@ -70,7 +77,7 @@ class Result:
         """The reply of the API, the commands and the edge. `card` describes each painting."""
         return {
             **vars(self),
-            "matches": [match.to_dict(card) for match in self.matches],
+            "matches": [match.to_dict(card, (self.width, self.height)) for match in self.matches],
             "suggestions": [suggestion.to_dict(card) for suggestion in self.suggestions],
         }
 

@@ -108,7 +108,10 @@ def watch(options: Namespace) -> None:
         glasses.wait_for_bundle()
         for frame, at in frames:
             if event := glasses.see(frame, at):
-                if card:
+                if card and event.detail:
+                    part = Painting("", event.detail["title"], description=event.detail["text"])
+                    card.show(part, event.thumbnail, event.detail["language"])
+                elif card:
                     card.show(event.painting or unanswered, event.thumbnail, event.language)
                 _print_reply(f"frame {event.frame}", event.to_dict(), options.json)
 

@@ -16,6 +16,7 @@ from artglance.errors import FormatError
 from artglance.formats import container
 from artglance.formats.atomic import write_atomically
 from artglance.formats.collection import from_arrays, to_arrays
+from artglance.formats.paintings import check_painting
 from artglance.imaging.decode import Source
 from artglance.imaging.encode import jpeg_within
 from artglance.imaging.resize import fit
@@ -42,6 +43,8 @@ class Bundle:
     """The server's name for this revision, from which the next sync starts."""
     rooms: tuple[str, ...] = ()
     """The rooms that it is limited to. None means the whole catalogue."""
+    recordings: Mapping[str, Blob] | None = None
+    """Audio files by name. None unless they were asked for."""
 
     @classmethod
     def open(cls, path: Path | str) -> Bundle:
@@ -73,7 +76,9 @@ class Bundle:
         for painting in paintings:
             check_painting(painting, collection.reference_keys(painting.id))
         thumbnails = by_picture(paintings, split(arrays, "thumbnail", len(paintings)))
-        return cls(collection, thumbnails, str(cursor), tuple(meta["rooms"]))
+        return cls(
+            collection, thumbnails, str(cursor), tuple(meta["rooms"]), read_recordings(meta, arrays)
+        )
 
     def recognize(
         self,
@@ -101,6 +106,9 @@ class Bundle:
         pictures = [painting["picture"] for painting in fields["paintings"]]
         arrays |= joined("thumbnail", [self.thumbnails.get(key, b"") for key in pictures])
         meta = {"cursor": self.cursor, "rooms": self.rooms, "collection": fields}
+        if self.recordings is not None:
+            meta["recordings"] = names = used(self.recordings, self.collection.paintings.values())
+            arrays |= joined("recording", [self.recordings[name] for name in names])
         return container.chunks("bundle", FORMAT, meta, arrays)
 
     def save(self, path: Path | str) -> None:
@@ -124,6 +132,18 @@ def may_replace(path: Path) -> bool:
 def by_picture(paintings: Iterable[Painting], thumbnails: Iterable[Blob]) -> dict[str, Blob]:
     pairs = zip(paintings, thumbnails, strict=True)
     return {painting.picture: jpeg for painting, jpeg in pairs if painting.picture and jpeg}
+
+
+def used(recordings: Mapping[str, Blob], paintings: Iterable[Painting]) -> list[str]:
+    return sorted(recordings.keys() & {name for each in paintings for name in each.recordings()})
+
+
+def read_recordings(meta: container.Meta, arrays: container.Arrays) -> dict[str, Blob] | None:
+    if "recordings" not in meta:
+        return None
+    if not is_texts(names := meta["recordings"]):
+        raise FormatError("The bundle is damaged: its recordings have no names.")
+    return dict(zip(names, split(arrays, "recording", len(names)), strict=True))
 
 
 def joined(name: str, blobs: Sequence[Blob]) -> dict[str, Array]:
@@ -155,18 +175,3 @@ def is_text(value: Any) -> bool:
 
 def is_texts(values: Any) -> bool:
     return isinstance(values, list | tuple) and all(map(is_text, values))
-
-
-def check_painting(painting: Painting, keys: Sequence[str]) -> None:
-    """A checksum proves only that a file is as it was written, not that it was written well."""
-    fields = painting.to_dict()
-    translations, extra = fields.pop("translations"), fields.pop("extra")
-    optional = [fields.pop(name) for name in ("show_from", "show_until", "picture")]
-    texts = [*keys, *fields.values(), *(value for value in optional if value is not None)]
-    try:
-        texts += translations.keys()
-        for table in (extra, *translations.values()):
-            texts += [*table.keys(), *table.values()]
-        "".join(texts).encode()
-    except (AttributeError, TypeError, UnicodeError):
-        raise FormatError("The bundle is damaged: a painting's fields are not text.") from None

@@ -4,9 +4,9 @@ from artglance.arrays import Array
 from artglance.collection import Collection
 from artglance.errors import FormatError
 from artglance.formats.container import Arrays, Meta
+from artglance.formats.paintings import from_meta, to_meta
 from artglance.index.segment import Segment
 from artglance.index.vocabulary import Vocabulary
-from artglance.painting import Painting
 
 
 def to_arrays(collection: Collection) -> tuple[Meta, dict[str, Array]]:
@@ -15,7 +15,7 @@ def to_arrays(collection: Collection) -> tuple[Meta, dict[str, Array]]:
         "method": whole.method.name,
         "method_version": whole.feature_version,
         "revision": whole.revision,
-        "paintings": [whole.paintings[painting_id].to_dict() for painting_id in ids],
+        **to_meta(whole.paintings[painting_id] for painting_id in ids),
         "references": [whole.reference_keys(painting_id) for painting_id in ids],
     }
     features = whole.segments[0].to_arrays() if whole.segments else {}
@@ -27,8 +27,8 @@ def from_arrays(meta: Meta, arrays: Arrays, saved_index: Array | None = None) ->
     try:
         empty = Collection(meta["method"])
         empty.feature_version, empty.revision = int(meta["method_version"]), int(meta["revision"])
-        pairs = zip(meta["paintings"], meta["references"], strict=True)
-        entries = {fields["id"]: (Painting(**fields), tuple(keys)) for fields, keys in pairs}
+        pairs = zip(from_meta(meta), meta["references"], strict=True)
+        entries = {painting.id: (painting, tuple(keys)) for painting, keys in pairs}
         if empty.feature_version > empty.method.version:
             raise FormatError(
                 f"Its features are version {empty.feature_version}, and this release reads up to "

@@ -12,13 +12,13 @@ from artglance.formats.bundle import (
     Blob,
     Bundle,
     by_picture,
-    check_painting,
     is_text,
     joined,
+    read_recordings,
     split,
 )
+from artglance.formats.paintings import check_painting, from_meta, to_meta
 from artglance.index.vocabulary import Vocabulary
-from artglance.painting import Painting
 from artglance.reference import Reference
 
 FORMAT = 1
@@ -37,6 +37,8 @@ class Delta:
     """Those that the bundle lacks, by reference key."""
     vocabulary: Vocabulary | None = None
     """A new one, if there is one."""
+    recordings: Mapping[str, Blob] | None = None
+    """Those that the bundle may lack, by name, if it carries any."""
 
     def chunks(self) -> Iterator[Blob]:
         paintings = [entry.painting for entry in self.entries]
@@ -45,7 +47,7 @@ class Delta:
             "since": self.since,
             "cursor": self.cursor,
             "revision": self.revision,
-            "paintings": [painting.to_dict() for painting in paintings],
+            **to_meta(paintings),
             "references": [list(entry.references) for entry in self.entries],
             "removed": self.removed,
         }
@@ -54,13 +56,16 @@ class Delta:
             **joined("thumbnail", [self.thumbnails.get(p.picture or "", b"") for p in paintings]),
             **({} if self.vocabulary is None else self.vocabulary.to_arrays()),
         }
+        if self.recordings is not None:
+            meta["recordings"] = list(self.recordings)
+            arrays |= joined("recording", list(self.recordings.values()))
         return container.chunks("delta", FORMAT, meta, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Delta:
         meta, arrays = container.unpack(data, "delta", FORMAT)
         try:
-            paintings = [Painting(**fields) for fields in meta["paintings"]]
+            paintings = from_meta(meta)
             blobs = split(arrays, "reference", sum(map(len, meta["references"])))
             references = (Reference.from_bytes(bytes(blob)) if blob else None for blob in blobs)
             entries = []
@@ -75,6 +80,7 @@ class Delta:
                 removed=[str(painting_id) for painting_id in meta["removed"]],
                 thumbnails=by_picture(paintings, split(arrays, "thumbnail", len(paintings))),
                 vocabulary=Vocabulary.from_arrays(arrays) if "words" in arrays else None,
+                recordings=read_recordings(meta, arrays),
             )
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise FormatError(f"The delta is damaged ({error!r}).") from None
@@ -88,4 +94,6 @@ class Delta:
         except ValueError as error:
             raise FormatError(f"The delta does not fit the bundle ({error}).") from None
         thumbnails = {**bundle.thumbnails, **self.thumbnails}
-        return Bundle(collection, thumbnails, self.cursor, bundle.rooms)
+        held = bundle.recordings
+        recordings = None if held is None else {**held, **(self.recordings or {})}
+        return Bundle(collection, thumbnails, self.cursor, bundle.rooms, recordings)
