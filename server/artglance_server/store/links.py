@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from artglance_server.store.journal import Path
+from artglance_server.store.records import lookup_form, no_painting
 from artglance_server.store.schema import deleted, links, paintings
+from artglance_server.store.transaction import Transaction
 
 _DEPTH = 2  # below this a value is replaced whole, so that an undo never leaves half of one
 _OF_WORK = select(links.c.name, links.c.memo).where(links.c.work == bindparam("work"))
+_FORGET_LINK = delete(links).where(
+    links.c.work == bindparam("work"), links.c.name == bindparam("name")
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,29 @@ class Link:
     """Its id now. For a deleted work it is the last one, which another may have taken since."""
     deleted: bool
     memo: Any
+
+
+class LinkWriter(Transaction):
+    def remember(self, painting_id: str, memo: Any, name: str | None = None) -> None:
+        """Keep the importer's state for a painting, or with None forget it.
+
+        `name` is what the source calls the painting, if not its id.
+        """
+        if (work := self.work_of(painting_id)) is None:
+            raise no_painting(painting_id)
+        self.set_memo(work, lookup_form(name or painting_id), memo)
+
+    def recall(self, painting_id: str, name: str | None = None) -> Any:
+        memos = read_memos(self.connection, self.work_of(painting_id) or "")
+        return memos.get(lookup_form(name or painting_id))
+
+    def set_memo(self, work: str, name: str, memo: Any) -> None:
+        link = {"work": work, "name": name}
+        old = self.connection.scalars(_FORGET_LINK.returning(links.c.memo), link).all()
+        if memo is not None:
+            self.connection.execute(insert(links), link | {"memo": memo})
+        for path, before, after in differences(old or None, None if memo is None else [memo]):
+            self.journal.note(work, ("links", name, *path), before, after)
 
 
 def read_links(connection: Connection) -> list[Link]:

@@ -10,57 +10,26 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlalchemy import Connection, Text, bindparam, delete, insert, select, update
+from sqlalchemy import delete, insert, select
 
-from artglance.index.vocabulary import Vocabulary
 from artglance_server import limits
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id, fold, room_key
-from artglance_server.store import schema
 from artglance_server.store.counts import read_days, write_days
-from artglance_server.store.database import Database, in_chunks
-from artglance_server.store.journal import CARD, ID, Change, Journal, leaves
-from artglance_server.store.links import differences, read_memos
+from artglance_server.store.database import Database
+from artglance_server.store.journal import ID, Change, leaves
+from artglance_server.store.links import LinkWriter, read_memos
 from artglance_server.store.merging import merged_fields
-from artglance_server.store.records import (
-    ROOM_SIZES,
-    PreparedReference,
-    Record,
-    lookup_form,
-    no_painting,
-    no_reference,
-    read_head,
-    read_records,
-)
-from artglance_server.store.schema import (
-    deleted,
-    features,
-    former_ids,
-    links,
-    lookalikes,
-    new_token,
-    paintings,
-    references,
-    withdrawals,
-)
+from artglance_server.store.records import ROOM_SIZES, PreparedReference, Record
+from artglance_server.store.reference_writer import ReferenceWriter, next_position
+from artglance_server.store.schema import deleted, former_ids, new_token, paintings, withdrawals
+from artglance_server.store.transaction import PAINTING
 
 _PLACING = ("hidden", "room", "picture_forbidden")
 
-# Building a statement takes longer than running it, so those that bulk changes repeat are kept.
-_ID = bindparam("painting", type_=Text)
-_WORK_OF = select(paintings.c.work).where(paintings.c.id == _ID)
-_TOUCH = update(paintings).where(paintings.c.id == _ID)
-_DELETE = delete(paintings).where(paintings.c.id == _ID)
-_PUBLISH = delete(withdrawals).where(withdrawals.c.id == _ID)
+_DELETE = delete(paintings).where(paintings.c.id == PAINTING)
+_PUBLISH = delete(withdrawals).where(withdrawals.c.id == PAINTING)
 _WITHDRAWN = _PUBLISH.returning(withdrawals.c.was_public)
-_RATE_AGAIN = update(references).values(rating=None)
-_RATE_WARNED_AGAIN = _RATE_AGAIN.where(
-    references.c.key.in_(select(lookalikes.c.key).where(lookalikes.c.painting_id == _ID))
-)
-_FORGET_WARNINGS = delete(lookalikes).where(lookalikes.c.painting_id == _ID)
-_FORGET_LINK = delete(links).where(
-    links.c.work == bindparam("work"), links.c.name == bindparam("name")
-)
 
 
 @contextmanager
@@ -74,42 +43,8 @@ def writing(database: Database, change: Change) -> Iterator["Writer"]:
         change.id, change.time = writer.journal.change_id, writer.journal.time
 
 
-class Writer:
+class Writer(ReferenceWriter, LinkWriter):
     """Every method checks before it writes, so a caller may catch an error and go on."""
-
-    def __init__(self, connection: Connection, change: Change) -> None:
-        self.connection = connection
-        self.head = read_head(connection, lock=True)
-        self.journal = Journal(connection, change, self.head.revision + 1)
-        self._raised = False
-        self._vacated: set[str] = set()
-
-    def revision(self) -> int:
-        """This transaction's revision. The first call raises the catalogue's to it."""
-        revision = self.head.revision + 1
-        if not self._raised:
-            self._raised = True
-            values = {"revision": revision, "token": new_token()}
-            self.connection.execute(update(schema.state), values)
-            self.connection.execute(insert(schema.revisions), values)
-        return revision
-
-    def get(self, painting_id: str) -> Record | None:
-        return next(iter(read_records(self.connection, [lookup_form(painting_id)])), None)
-
-    def require(self, painting_id: str) -> Record:
-        return self.require_all([painting_id])[0]
-
-    def require_all(self, ids: Sequence[str]) -> list[Record]:
-        wanted = list(dict.fromkeys(map(lookup_form, ids)))
-        records = read_records(self.connection, wanted)
-        if missing := set(wanted) - {record.id for record in records}:
-            raise no_painting(min(missing))
-        return records
-
-    def work_of(self, painting_id: str) -> str | None:
-        work: str | None = self.connection.scalar(_WORK_OF, {"painting": lookup_form(painting_id)})
-        return work
 
     def room_named(self, room: str, apart_from: Sequence[Record] = ()) -> str:
         """`room` as other paintings already spell it, if any do."""
@@ -203,7 +138,7 @@ class Writer:
                 f"Together they have over {limits.REFERENCES} references. Remove some first."
             )
         self.update_record(target, merged_fields(source.fields, target.fields))
-        for position, reference in enumerate(source.references, _next_position(target)):
+        for position, reference in enumerate(source.references, next_position(target)):
             self.move_reference(source, reference.key, reference.position, None)
             self.move_reference(target, reference.key, None, position)
         self.set_cover(target, target.cover_reference or source.cover_reference)
@@ -227,132 +162,6 @@ class Writer:
         days.subtract(before)  # may dip below zero while a chain of merges is undone
         write_days(self.connection, work, days)
         self.journal.note(work, ("merged", merged), before, after)
-
-    def add_reference(self, painting_id: str, prepared: PreparedReference) -> str:
-        record = self.require(painting_id)
-        if len(record.references) >= limits.REFERENCES:
-            raise InvalidError(
-                f"{record.id!r} has {limits.REFERENCES} references. Remove one first."
-            )
-        key = self._add_reference(record, _next_position(record), prepared)
-        self.set_cover(record, record.cover_reference or key)
-        return key
-
-    def replace_reference(self, key: str, prepared: PreparedReference) -> str:
-        """Put `prepared` in the place of `key`, under a new key."""
-        record = self.owner(key)
-        new_key = self._add_reference(record, record.reference(key).position, prepared)
-        self._retire(record, key, new_key)
-        return new_key
-
-    def restore_original(self, key: str) -> Record:
-        """Put the whole picture back in the place of a crop."""
-        record = self.owner(key)
-        reference = record.reference(key)
-        if reference.original:
-            self.move_reference(record, reference.original.key, None, reference.position)
-            self._retire(record, key, reference.original.key)
-        return self.require(record.id)
-
-    def remove_reference(self, key: str) -> None:
-        record = self.owner(key)
-        others = [reference.key for reference in record.references if reference.key != key]
-        if not others:
-            raise ConflictError(
-                f"That is the only reference of {record.id!r}. Add another first, "
-                "or remove the painting."
-            )
-        self._retire(record, key, others[0])
-
-    def move_reference(
-        self, record: Record, key: str, before: int | None, after: int | None
-    ) -> None:
-        """Take a stored reference from one position to another. At None it is out of use."""
-        self.journal.note(record.work, ("references", key), before, after)
-        if after is None:
-            own = references.c.key == key, references.c.painting_id == record.id
-            self.connection.execute(update(references).where(*own), {"painting_id": None})
-            self._reconsider_lookalikes(record.id)
-            self.touch(record.id)
-        else:
-            self._attach([key], painting_id=record.id, position=after, work=record.work)
-            crop = references.alias()
-            whole = references.c.key.in_(select(crop.c.original).where(crop.c.key == key))
-            self.connection.execute(update(references).where(whole), {"work": record.work})
-            self.touch(record.id, placed=self.revision())
-
-    def choose_cover(self, key: str) -> None:
-        self.set_cover(self.owner(key), key)
-
-    def set_cover(self, record: Record, key: str) -> None:
-        if key != record.cover_reference:
-            self.journal.note(record.work, CARD, record.cover_reference, key)
-            self.touch(record.id, card=key, placed=self.revision())
-
-    def owner(self, key: str) -> Record:
-        query = select(references.c.painting_id).where(references.c.key == lookup_form(key))
-        painting_id = self.connection.scalar(query)
-        if painting_id is None or lookup_form(key) != key:
-            raise no_reference(key)
-        return self.require(painting_id)
-
-    def remember(self, painting_id: str, memo: Any, name: str | None = None) -> None:
-        """Keep the importer's state for a painting, or with None forget it.
-
-        `name` is what the source calls the painting, if not its id.
-        """
-        if (work := self.work_of(painting_id)) is None:
-            raise no_painting(painting_id)
-        self.set_memo(work, lookup_form(name or painting_id), memo)
-
-    def recall(self, painting_id: str, name: str | None = None) -> Any:
-        memos = read_memos(self.connection, self.work_of(painting_id) or "")
-        return memos.get(lookup_form(name or painting_id))
-
-    def set_memo(self, work: str, name: str, memo: Any) -> None:
-        link = {"work": work, "name": name}
-        old = self.connection.scalars(_FORGET_LINK.returning(links.c.memo), link).all()
-        if memo is not None:
-            self.connection.execute(insert(links), link | {"memo": memo})
-        for path, before, after in differences(old or None, None if memo is None else [memo]):
-            self.journal.note(work, ("links", name, *path), before, after)
-
-    def set_lookalikes(self, key: str, painting_ids: Sequence[str]) -> None:
-        """Paintings and references that have gone in the meantime are passed over."""
-        self.connection.execute(delete(lookalikes).where(lookalikes.c.key == key))
-        pairs = (
-            select(references.c.key, paintings.c.id)
-            .join(paintings, paintings.c.id != references.c.painting_id)
-            .where(references.c.key == key, paintings.c.id.in_(painting_ids))
-        )
-        self.connection.execute(insert(lookalikes).from_select(["key", "painting_id"], pairs))
-
-    def set_public_fields(self, names: Sequence[str]) -> None:
-        """Name the extra fields that visitors may see, in any letter case."""
-        names = sorted({name.casefold() for name in names})
-        differing = set(names) ^ set(self.head.public_fields)
-        if not differing:
-            return
-        self.revision()
-        self.connection.execute(update(schema.state), {"public_fields": names})
-        rows = self.connection.execute(select(paintings.c.id, paintings.c.extra))
-        affected = [row.id for row in rows if differing & set(map(str.casefold, row.extra))]
-        for ids in in_chunks(affected):
-            touched = update(paintings).where(paintings.c.id.in_(ids))
-            self.connection.execute(touched, {"revision": self.revision()})
-
-    def set_vocabulary(self, vocabulary: Vocabulary) -> None:
-        self.revision()
-        self.connection.execute(delete(schema.vocabularies))
-        row = {"id": vocabulary.id, "data": vocabulary.to_bytes()}
-        self.connection.execute(insert(schema.vocabularies), row)
-        values = {"vocabulary": vocabulary.id, "vocabulary_features": self.head.kind}
-        self.connection.execute(update(schema.state), values)
-
-    def touch(self, painting_id: str, **columns: Any) -> None:
-        """Mark a painting as changed at this revision."""
-        changed = {"painting": painting_id, "revision": self.revision()}
-        self.connection.execute(_TOUCH, columns | changed)
 
     def _free_id(self, painting_id: str) -> str:
         painting_id = check_id(painting_id)
@@ -394,28 +203,6 @@ class Writer:
             row = {"id": record.id, "revision": self.revision(), "work": record.work}
             self.connection.execute(insert(former_ids), row)
 
-    def _add_reference(self, record: Record, position: int, prepared: PreparedReference) -> str:
-        key = new_token()
-        self._insert_reference(key, record.work, record.id, position, prepared)
-        self.journal.note(record.work, ("references", key), None, position)
-        self.touch(record.id)
-        return key
-
-    def _retire(self, record: Record, key: str, next_cover: str) -> None:
-        self.move_reference(record, key, record.reference(key).position, None)
-        if record.cover_reference == key:
-            self.set_cover(record, next_cover)
-
-    def _attach(self, keys: Sequence[str], **columns: Any) -> None:
-        """The catalogue has changed while they were away, so they are rated again."""
-        self.connection.execute(delete(lookalikes).where(lookalikes.c.key.in_(keys)))
-        self.connection.execute(_RATE_AGAIN.where(references.c.key.in_(keys)), columns)
-
-    def _reconsider_lookalikes(self, painting_id: str) -> None:
-        """It has lost an image, so whatever resembled it is rated again."""
-        if self.connection.execute(_RATE_WARNED_AGAIN, {"painting": painting_id}).rowcount:
-            self.connection.execute(_FORGET_WARNINGS, {"painting": painting_id})
-
     def _publish(self, painting_id: str) -> None:
         self.connection.execute(_PUBLISH, {"painting": painting_id})
 
@@ -424,25 +211,3 @@ class Writer:
         row = {"id": record.id, "revision": self.revision()}
         row["was_public"] = bool(was_public) or not record.fields.hidden
         self.connection.execute(insert(withdrawals), row)
-
-    def _insert_reference(
-        self, key: str, work: str, painting_id: str, position: int, prepared: PreparedReference
-    ) -> None:
-        values = vars(prepared) | {
-            "key": key,
-            "work": work,
-            "painting_id": painting_id,
-            "position": position,
-            "reasons": [],
-            "revision": self.revision(),
-            "data": prepared.features,
-        }
-        for table in (references, schema.pictures, features):
-            row = {name: value for name, value in values.items() if name in table.c}
-            self.connection.execute(insert(table), row)
-        if prepared.lookalikes:
-            self.set_lookalikes(key, prepared.lookalikes)
-
-
-def _next_position(record: Record) -> int:
-    return max((reference.position for reference in record.references), default=-1) + 1
