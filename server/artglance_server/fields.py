@@ -3,9 +3,9 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import (
     AfterValidator,
@@ -18,13 +18,16 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    with_config,
 )
+from typing_extensions import TypedDict
 
-from artglance.painting import TRANSLATABLE
+from artglance.painting import DETAIL_TEXTS, SPOKEN, TRANSLATABLE
 from artglance.text import normal_name
 from artglance_server import limits
 from artglance_server.errors import InvalidError
 
+RECORDING_NAME = re.compile(r"[0-9a-f]{32}\.(mp3|m4a|ogg)")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -69,13 +72,67 @@ Language = Annotated[
 ]
 
 
-def _translation(texts: dict[str, str]) -> dict[str, str]:
-    if unknown := sorted(set(texts) - set(TRANSLATABLE)):
-        raise ValueError(f"{unknown[0]!r} has no translations; use {', '.join(TRANSLATABLE)}")
-    return {name: text for name, text in texts.items() if text}
+def _recording(name: str) -> str:
+    if name and not RECORDING_NAME.fullmatch(name):
+        raise ValueError("it must be the name that the recording got when it was uploaded")
+    return name
 
 
-Translation = Annotated[dict[ExtraName, Text], AfterValidator(_translation)]
+def _filled(values: Any) -> Any:
+    return {name: value for name, value in values.items() if value}
+
+
+def _translating(names: Sequence[str]) -> Callable[[Any], Any]:
+    def check(languages: dict[str, dict[str, str]]) -> Any:
+        for texts in languages.values():
+            if unknown := sorted(set(texts) - set(names)):
+                raise ValueError(f"{unknown[0]!r} has no translations; use {', '.join(names)}")
+            _recording(texts.get("audio", ""))
+        return _filled({tag: _filled(texts) for tag, texts in languages.items()})
+
+    return check
+
+
+def _enclosing(points: list[list[float]]) -> list[list[float]]:
+    if any(min(axis) == max(axis) for axis in zip(*points, strict=True)):
+        raise ValueError("it encloses nothing; draw a larger one")
+    return points
+
+
+def _plain_word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+RecordingName = Annotated[Line, AfterValidator(_recording)]
+Translations = Annotated[dict[Language, dict[ExtraName, Text]], Field(max_length=limits.LANGUAGES)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Point = Annotated[list[Share], Field(min_length=2, max_length=2)]
+LabelNumber = Annotated[int, Field(ge=1, le=limits.LABEL_NUMBER)]
+
+
+@with_config(ConfigDict(extra="forbid", coerce_numbers_to_str=True))
+class Detail(TypedDict):
+    """A marked part of a work. Its outline is in shares of the card picture's sides."""
+
+    title: Annotated[Line, _NotEmpty]
+    text: NotRequired[Text]
+    outline: Annotated[
+        list[Point],
+        Field(min_length=3, max_length=limits.OUTLINE_POINTS),
+        AfterValidator(_enclosing),
+    ]
+    audio: NotRequired[RecordingName]
+    transcript: NotRequired[Text]
+    translations: NotRequired[Annotated[Translations, AfterValidator(_translating(DETAIL_TEXTS))]]
+    picture: NotRequired[
+        Annotated[Line, Field(description="The reference that it is on, if not the card's.")]
+    ]
+
+
+def _tidy(detail: Detail) -> Any:
+    """One spelling for one detail, so that saving it again is no change."""
+    anchor = {"picture": detail["picture"]} if "picture" in detail else {}
+    return {"title": "", "text": ""} | _filled(detail) | anchor
 
 
 class PaintingFields(BaseModel):
@@ -96,15 +153,30 @@ class PaintingFields(BaseModel):
     show_until: Day = Field(None, description="The last day on which it is matched.")
     hidden: bool = Field(False, description="Never matched, shown or synced.")
     picture_forbidden: bool = Field(False, description="Recognized, but shown with no picture.")
+    dimensions: Line = ""
+    alt_text: Line = Field("", description="Describes the picture to those who cannot see it.")
+    shape: Annotated[Literal["", "flat", "round"], BeforeValidator(_plain_word)] = Field(
+        "", description="Blank to have it inferred."
+    )
+    close_ups: Annotated[bool | None, BeforeValidator(_blank_is_none)] = Field(
+        None, description="Whether small parts of it are recognized. Null to go by `dimensions`."
+    )
+    label_number: Annotated[LabelNumber | None, BeforeValidator(_blank_is_none)] = Field(
+        None, description="What visitors type on the keypad. Printing its label gives it one."
+    )
+    audio: RecordingName = Field("", description="The name that POST /recordings replied with.")
+    transcript: Text = ""
+    details: list[Annotated[Detail, AfterValidator(_tidy)]] = Field(
+        default_factory=list, max_length=limits.DETAILS
+    )
     extra: dict[ExtraName, Text] = Field(
         default_factory=dict,
         max_length=limits.EXTRA_FIELDS,
         description="Free fields. Private, unless the operator names them as public.",
     )
-    translations: Annotated[
-        dict[Language, Translation],
-        AfterValidator(lambda languages: {tag: texts for tag, texts in languages.items() if texts}),
-    ] = Field(default_factory=dict, max_length=limits.LANGUAGES)
+    translations: Annotated[Translations, AfterValidator(_translating(TRANSLATABLE + SPOKEN))] = (
+        Field(default_factory=dict)
+    )
 
     @field_validator("show_until")
     @classmethod

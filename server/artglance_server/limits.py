@@ -19,7 +19,13 @@ TEXT_LENGTH = 50_000  # descriptions and the values of extra fields
 EXTRA_FIELDS = 300
 LANGUAGES = 50
 REFERENCES = 50  # of one painting
+DETAILS = 50  # of one painting
+OUTLINE_POINTS = 100  # of one detail
+LABEL_NUMBER = 99_999
+RECORDING_BYTES = 50 * MB  # most of an hour at 128 kbit/s
+VIDEO_SECONDS = 180
 
+CODES = 100  # in one request for cards
 PAGE_SIZE = 500
 BULK_SIZE = 10_000
 OFFSET = 100_000_000

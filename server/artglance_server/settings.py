@@ -4,7 +4,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -42,6 +49,7 @@ class Settings(BaseSettings):
     workers: int = Field(1, ge=1, le=256)
     queue: int = Field(64, ge=2)
 
+    public_browse: bool = False
     public: bool = False
     # A hundred phones behind one address, each sending a frame a second.
     public_rate: int = Field(6000, ge=1)
@@ -54,6 +62,11 @@ class Settings(BaseSettings):
 
     chores: bool = True
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("public")
+    @classmethod
+    def _browsing_is_public(cls, public: bool, info: ValidationInfo) -> bool:
+        return public or info.data.get("public_browse", False)
 
 
 def load_settings(**options: Any) -> Settings:

@@ -75,9 +75,7 @@ class Painting:
 
     def recordings(self) -> set[str]:
         """The names of all its recordings, and of its details'."""
-        parts = (vars(self), *self.details)
-        texts = (each for part in parts for each in (part, *part["translations"].values()))
-        return {each["audio"] for each in texts if each.get("audio")}
+        return recordings_in(vars(self))
 
     def in_language(self, languages: Sequence[str]) -> Painting:
         """With its texts translated, as far as they have been."""
@@ -97,6 +95,12 @@ class Painting:
             for detail in self.details
         ]
         return card
+
+
+def recordings_in(fields: Mapping[str, Any]) -> set[str]:
+    parts = (fields, *fields["details"])
+    texts = (each for part in parts for each in (part, *part.get("translations", {}).values()))
+    return {each["audio"] for each in texts if each.get("audio")}
 
 
 def _language_for(translations: Mapping[str, Any], languages: Sequence[str]) -> str | None:

@@ -18,6 +18,7 @@ from artglance_server.api.auth import rule_of
 from artglance_server.api.error_replies import handle_error
 from artglance_server.api.middleware import FastPath, RequestRecorder, RouteGuard, Watchdog
 from artglance_server.api.routes import (
+    cards,
     docs,
     history,
     imports,
@@ -26,6 +27,7 @@ from artglance_server.api.routes import (
     paintings,
     pictures,
     recognize,
+    recordings,
     references,
     rooms,
     search,
@@ -38,6 +40,7 @@ from artglance_server.runtime.worker import Worker
 from artglance_server.settings import load_settings
 
 ROUTERS = (
+    cards.router,
     docs.router,
     history.router,
     imports.router,
@@ -46,6 +49,7 @@ ROUTERS = (
     paintings.router,
     pictures.router,
     recognize.router,
+    recordings.router,
     references.router,
     rooms.router,
     search.router,

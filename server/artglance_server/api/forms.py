@@ -6,7 +6,7 @@ from typing import Any
 
 from artglance_server.errors import InvalidError
 from artglance_server.fields import PaintingFields, check_fields
-from artglance_server.importing.listing import DAYS, EXTRA, FLAGS
+from artglance_server.importing.listing import DAYS, EXTRA, FLAGS, OPTIONAL_FLAGS
 from artglance_server.importing.mapping.cells import read_flag
 from artglance_server.importing.mapping.columns import recognize
 from artglance_server.importing.mapping.dates import read_day
@@ -48,7 +48,11 @@ def _take(values: dict[str, Any], field: str, text: str) -> bool:
     if field in FLAGS:  # whichever spelling withholds, wins
         values[field] = _flag(text) or values.get(field, False)
     elif field in _NESTED:
-        values[field] |= _json_object(text)
+        values[field] |= _json(text, dict, '{"a": "b"}')
+    elif field == "details":
+        values[field] = _json(text, list, '[{"title": "", "text": "", "outline": []}]')
+    elif field in OPTIONAL_FLAGS:
+        values[field] = _flag(text)
     elif language:
         texts = values["translations"].setdefault(language, {})
         return isinstance(texts, dict) and texts.setdefault(name, text) == text
@@ -66,11 +70,11 @@ def _flag(text: str) -> bool:
         return read_flag(text)
 
 
-def _json_object(text: str) -> dict[str, Any]:
+def _json(text: str, kind: type, example: str) -> Any:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
         value = None
-    if not isinstance(value, dict):
-        raise InvalidError('it must be a JSON object, such as {"a": "b"}.')
+    if not isinstance(value, kind):
+        raise InvalidError(f"it must be JSON, such as {example}.")
     return value

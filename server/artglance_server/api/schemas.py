@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from artglance.results import Hint, Reason
 from artglance_server.fields import PaintingFields
+from artglance_server.shapes import Shape, ShapeSource
 from artglance_server.store.visibility import Status
 
 T = TypeVar("T")
@@ -48,6 +49,30 @@ class Changed(BaseModel):
     missing: list[str] | None = Field(None, description="The ids that named no painting.")
 
 
+class Audio(BaseModel):
+    name: str
+    url: str = Field(description="Needs no key, and answers Range requests.")
+    transcript: str
+    language: str | None = Field(description="Null for the catalogue's own.")
+
+
+class CardDetail(BaseModel):
+    title: str
+    text: str
+    outline: list[tuple[float, float]] = Field(
+        description="In shares of the card picture's sides. Empty if that does not show it."
+    )
+    audio: Audio | None
+    language: str | None
+    translated: list[str]
+
+
+class DetailInView(BaseModel):
+    index: int = Field(description="Its place among the card's `details`.")
+    title: str
+    outline: list[tuple[float, float]] = Field(description="In pixels of the upright photo.")
+
+
 class Card(BaseModel):
     """A painting as visitors see it."""
 
@@ -65,6 +90,13 @@ class Card(BaseModel):
     show_until: datetime.date | None = _example(None)
     extra: dict[str, str] = _example({}, "Only the fields that the operator has made public.")
     language: str | None = _example(None, "The translation that was applied, if any.")
+    translated: list[str] = _example([], "The fields that are in `language`.")
+    dimensions: str = _example("45.5 x 41 cm")
+    alt_text: str = _example("A maid pours milk into a bowl, by a window.")
+    audio: Audio | None = _example(None, "In the visitor's language, or else the catalogue's own.")
+    details: list[CardDetail] = _example([])
+    number: int | None = _example(12, "The one on its label.")
+    code: str = _example("x3Jq0_aVb9Lk", "Names it in links, and cannot be guessed.")
     languages: list[str] = _example(["it", "nl"], "The translations that it has.")
     picture_url: str | None = _example("/pictures/5f1c?size=card&signature=9a0e", "Needs no key.")
     thumbnail_url: str | None = _example("/pictures/5f1c?size=thumbnail&signature=77b2")
@@ -77,6 +109,7 @@ class Match(BaseModel):
         [[412, 96], [903, 110], [897, 702], [405, 688]],
         "In pixels of the upright photo: the painting's top left first, clockwise.",
     )
+    details: list[DetailInView] = _example([], "Those of its details that are in the photo.")
 
 
 class Suggestion(BaseModel):
@@ -148,6 +181,13 @@ class Reference(BaseModel):
     thumbnail_url: str
 
 
+class IndexedAs(BaseModel):
+    shape: Shape
+    shape_from: ShapeSource
+    close_ups: bool
+    pending: bool = Field(description="Its pictures are still waiting to be indexed so.")
+
+
 class AdminPainting(PaintingFields):
     """A painting with everything private."""
 
@@ -155,6 +195,9 @@ class AdminPainting(PaintingFields):
 
     id: str = _example("SK-A-2344")
     work: str = Field(description="Identifies it for good, whatever becomes of its id.")
+    code: str = Field(description="Names it in visitors' links.")
+    indexed_as: IndexedAs = Field(description="With blank fields inferred.")
+    recording_urls: dict[str, str] = Field(description="By the names in its `audio` fields.")
     etag: str = Field(description="For If-Match.")
     status: Status
     near_miss: bool = Field(False, description="A search found it, but it is not what was typed.")

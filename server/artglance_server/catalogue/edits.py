@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from artglance_server import limits
 from artglance_server.catalogue.ingest import fingerprint_of, prepare_pixels, straighten
 from artglance_server.catalogue.lookalikes import lookalike_references
 from artglance_server.catalogue.patches import as_meant, with_known_room
-from artglance_server.fields import check_fields, check_id
+from artglance_server.fields import PaintingFields, check_fields, check_id
 from artglance_server.store import Change, Record, Store, Writer
 from artglance_server.store.records import (
     PreparedReference,
@@ -38,6 +39,12 @@ def _prepare(
     prepared = prepare_pixels(pixels, store.head().method, **about)
     resembled = lookalike_references(store, collection, pixels, painting_id)
     return replace(prepared, lookalikes=list(resembled.values()))
+
+
+def _settled_fields(record: Record) -> PaintingFields:
+    """Those for which another picture is indexed as the ones that it has."""
+    is_round = record.indexing.shape == "round"
+    return record.fields.model_copy(update={"shape": "round"}) if is_round else record.fields
 
 
 def _decode(source: bytes | Path, origin: str, outline: Corners | None = None) -> Image:
@@ -62,14 +69,14 @@ def add_painting(
 ) -> Record:
     """`images` are (file name, source) pairs. They are read one at a time."""
     painting_id, values = check_id(painting_id), as_meant(values)
-    check_fields(values)  # before the slow part
+    fields = check_fields(values)  # before the slow part
     prepared = []
     for name, source in images:
-        about = {"origin": name, "fingerprint": fingerprint_of(source)}
+        about = {"origin": name, "fingerprint": fingerprint_of(source), "fields": fields}
         prepared.append(_prepare(store, collection, painting_id, _decode(source, name), **about))
     with store.write(change) as writer:
         writer.add(painting_id, with_known_room(writer, values), prepared)
-        return writer.require(painting_id)
+        return writer.settled(painting_id)
 
 
 def add_references(
@@ -82,17 +89,15 @@ def add_references(
 ) -> Record:
     """With `outline`, what lies inside it in each image is straightened and kept."""
     record = store.get(painting_id)
-    prepared = [
-        _prepare(store, collection, record.id, _decode(source, name, outline), origin=name)
-        for name, source in images
-    ]
+    prepare = partial(_prepare, store, collection, record.id, fields=_settled_fields(record))
+    prepared = [prepare(_decode(source, name, outline), origin=name) for name, source in images]
     with store.write(change) as writer:
         # Its id may have changed, or passed to another painting, while the images were read.
         if not (now := read_works(writer.connection, [record.work]).get(record.work)):
             raise no_painting(record.id)
         for reference in prepared:
             writer.add_reference(now.id, reference)
-        return writer.require(now.id)
+        return writer.settled(now.id)
 
 
 def crop_reference(
@@ -116,12 +121,14 @@ def crop_reference(
     corners = np.array(outline or geometry.corners(frame.width, frame.height), np.float32)
     corners = np.roll(corners if from_original else _in_original(old, corners), turns, axis=0)
     pixels = _decode(store.master(whole.key), "", corners.tolist())
-    prepared = _prepare(
-        store, collection, old.painting_id, pixels, origin=old.origin, fingerprint=old.fingerprint
-    )
+    about = {"origin": old.origin, "fingerprint": old.fingerprint}
+    fields = _settled_fields(store.get(old.painting_id))
+    prepared = _prepare(store, collection, old.painting_id, pixels, fields=fields, **about)
+    # Cutting the backdrop away does not make an object flat.
+    prepared = replace(prepared, looks_round=prepared.looks_round or old.looks_round)
     prepared = replace(prepared, original=whole.key, outline=corners.tolist())
     with store.write(change) as writer:
-        return writer.owner(writer.replace_reference(key, prepared))
+        return writer.settled(writer.owner(writer.replace_reference(key, prepared)).id)
 
 
 def _in_original(reference: ReferenceRecord, corners: Array) -> Array:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from artglance.features.shape import looks_round
 
 from artglance import geometry
 from artglance.arrays import Array, Image
@@ -16,23 +17,40 @@ from artglance.imaging.resize import fit
 from artglance.methods import get_method
 from artglance_server import limits
 from artglance_server.errors import InvalidError
-from artglance_server.store.records import PreparedReference, feature_kind
+from artglance_server.fields import PaintingFields
+from artglance_server.shapes import indexing_of
+from artglance_server.store.records import BLANK, PreparedReference, feature_kind
 
 MASTER_QUALITY = 90  # features extracted again from the master match as well as the first did
 
 
 def prepare_reference(
-    source: bytes | Path, method_name: str, *, origin: str = "", fingerprint: str | None = None
+    source: bytes | Path,
+    method_name: str,
+    *,
+    origin: str = "",
+    fingerprint: str | None = None,
+    fields: PaintingFields = BLANK,
 ) -> PreparedReference:
     pixels = decode_image(source, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
     fingerprint = fingerprint or fingerprint_of(source)
-    return prepare_pixels(pixels, method_name, origin=origin, fingerprint=fingerprint)
+    return prepare_pixels(
+        pixels, method_name, origin=origin, fingerprint=fingerprint, fields=fields
+    )
 
 
 def prepare_pixels(
-    pixels: Image, method_name: str, *, origin: str = "", fingerprint: str | None = None
+    pixels: Image,
+    method_name: str,
+    *,
+    origin: str = "",
+    fingerprint: str | None = None,
+    fields: PaintingFields = BLANK,
 ) -> PreparedReference:
-    """`pixels` is an upright RGB picture, (height, width, 3)."""
+    """`pixels` is an upright RGB picture, (height, width, 3).
+
+    It is indexed as its painting's `fields` call for, which spares the writer doing it again.
+    """
     method = get_method(method_name)
     pixels = fit(pixels, limits.MASTER_SIDE)
     if min(pixels.shape[:2]) < MIN_SIDE:  # its master could never be decoded again
@@ -41,12 +59,16 @@ def prepare_pixels(
             "Add it in parts, as several references."
         )
     master = encode_jpeg(pixels, MASTER_QUALITY)
-    extracted = method.extract(pixels)
+    is_round = looks_round(pixels)
+    indexing = indexing_of(fields, [is_round])
+    extracted = indexing.extract(method, pixels)
     return PreparedReference(
         master=master,
         thumbnail=make_thumbnail(pixels),
         features=extracted.to_bytes(),
         work_outline=extracted.work_outline,
+        indexing=indexing.name,
+        looks_round=is_round,
         kind=feature_kind(method),
         width=pixels.shape[1],
         height=pixels.shape[0],

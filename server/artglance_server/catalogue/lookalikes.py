@@ -7,6 +7,7 @@ from artglance.imaging.resize import fit
 from artglance.recognizer import Recognizer
 from artglance_server.catalogue.off_view import off_view_collection
 from artglance_server.store import Store
+from artglance_server.store.records import stored_key
 
 _SIDE = 400  # a copy shows at any size, and finding nothing costs less in a small picture
 
@@ -30,4 +31,4 @@ def _resembled(collection: Collection, picture: Image, own_id: str) -> dict[str,
     tied = [each.evidence for each in result.suggestions if each.reason == "look_alike"]
     # Blank works tie with any large plain area, but only as guesses.
     sure = [each for each in (*result.matches, *tied) if each and each.confidence >= MIN_CONFIDENCE]
-    return {match.reference: match.painting.id for match in sure}
+    return {stored_key(match.reference): match.painting.id for match in sure}

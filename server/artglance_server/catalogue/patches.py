@@ -21,7 +21,7 @@ _WITHHOLDING = {"hidden", "onview", "pictureforbidden", "showfrom", "showuntil"}
 def edit_paintings(writer: Writer, records: Sequence[Record], patch: Mapping[str, Any]) -> int:
     """Apply a JSON merge patch to each. Returns how many it changed."""
     patch = with_known_room(writer, patch, records)
-    return sum(writer.update_record(record, _patched(record, patch)) for record in records)
+    return sum(writer.update_record(record, patched(record, patch)) for record in records)
 
 
 def edit_painting(
@@ -33,11 +33,11 @@ def edit_painting(
     new_id, expected = patch.pop("id", record.id), patch.pop("expected", None)
     if isinstance(new_id, bool) or not isinstance(new_id, str | int):
         raise InvalidError("id: it must be text.", fields={"id": "it must be text"})
-    values = _patched(record, with_known_room(writer, patch, [record]))
+    values = patched(record, with_known_room(writer, patch, [record]))
     if expected is not None:
         _require_expected(record, values, expected)
     writer.update_record(record, values)
-    return writer.rename(record.id, str(new_id))
+    return writer.settled(writer.rename(record.id, str(new_id)).id)
 
 
 def require_match(record: Record, if_match: str | None) -> None:
@@ -75,7 +75,7 @@ def as_meant(values: Mapping[str, Any], languages: Sequence[str] = ()) -> dict[s
     return values
 
 
-def _patched(record: Record, patch: Mapping[str, Any]) -> dict[str, Any]:
+def patched(record: Record, patch: Mapping[str, Any]) -> dict[str, Any]:
     patch = as_meant(patch, list(record.fields.translations))
     new = _merged(dict(record.fields), patch)
     extra = new.get("extra")
@@ -132,4 +132,6 @@ def _was_expected(expected: Any, path: Path, held: Any) -> bool:
             # Nothing is claimed about a field that is left out. Within one, it was not there.
             return not (depth and held)
         expected = expected[name]
+    if isinstance(held, bool) and path == ("close_ups",):  # no is not the same as blank
+        return expected is held
     return bool((expected or None) == (held or None))

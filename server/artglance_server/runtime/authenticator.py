@@ -16,9 +16,10 @@ class Access(IntEnum):
 
     OPEN = 0  # anyone: static pages, health, and pictures that carry a signature
     VISITOR = 1  # anyone under --public, and otherwise any key
-    KIOSK = 2
-    EDGE = 3
-    ADMIN = 4
+    BROWSER = 2  # anyone under --public-browse, and otherwise any key
+    KIOSK = 3
+    EDGE = 4
+    ADMIN = 5
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ class Authenticator:
     """The keys that a worker knows. They go on working while the database is unavailable."""
 
     def __init__(self, settings: Settings) -> None:
-        self._public = settings.public
+        self._keyless = Access.VISITOR if settings.public else Access.OPEN
+        if settings.public_browse:
+            self._keyless = Access.BROWSER
         self._rate_limit = RateLimit(settings.public_rate / settings.workers)
         self._configured = {}
         if settings.admin_key:
@@ -89,7 +92,7 @@ class Authenticator:
 
     def admit(self, needed: Access, authorization: bytes | None, client: str) -> Caller:
         if authorization is None:
-            if not (self._public and needed is Access.VISITOR):
+            if needed > self._keyless:
                 raise UnauthorizedError(
                     "This call needs a key. Send the header 'Authorization: Bearer KEY'."
                 )

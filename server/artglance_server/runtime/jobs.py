@@ -21,6 +21,11 @@ def rate_reference(store: Store, collection: Collection) -> bool:
     return False
 
 
+def infer_shape(store: Store, collection: Collection) -> bool:
+    """Look at a painting that an earlier release stored, and index it again if it is round."""
+    return store.infer_next_shape()
+
+
 def read_inscription(store: Store, collection: Collection) -> bool:
     """Read what is written in a new reference, so that search can find it."""
     # Without the extra, references stay unread, and are read once it is installed.
@@ -43,5 +48,5 @@ def _words_in(store: Store, key: str) -> str:
     return words if len(words) >= _MIN_CHARACTERS else ""
 
 
-JOBS = {"inscriptions": read_inscription, "ratings": rate_reference}
+JOBS = {"shapes": infer_shape, "inscriptions": read_inscription, "ratings": rate_reference}
 """By the name of the lease that each runs under. Replicas must agree on these names."""

@@ -82,12 +82,15 @@ class Maintenance:
         return False
 
     def _reindex(self) -> bool:
-        """For references that were prepared by one method just as the catalogue left it."""
+        """For references that were prepared by one method just as the catalogue left it.
+
+        And for those that a large change of shapes or close-ups had no time for.
+        """
         method = self._store.method
         keys = reindex.unindexed(self._store, method)[: reindex.BATCH]
         if keys:
             reindex.extract(self._store, method, keys)
-        return bool(keys)
+        return bool(keys) or self._store.settle_next()
 
     def _run_job(self, name: str) -> bool:
         with self._store.leases.held(name, LEASE_SECONDS) as held:

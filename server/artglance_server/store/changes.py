@@ -68,7 +68,7 @@ def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str
     for record in read_records(connection, ids):
         painting = public_view(record, head.public_fields)
         # A reference lacks features only while it waits to be indexed again.
-        indexed = {each.key: held[each.key] for each in record.references if each.key in held}
+        indexed = {it.feature_key: held[it.key] for it in record.references if it.key in held}
         if painting and (indexed or not record.references):
             entries.append(Entry(painting, indexed))
         elif known is not None:

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from artglance_server.errors import ConflictError, NotFoundError
+from artglance_server.form_words import form_words
 from artglance_server.store.database import Database
 from artglance_server.store.journal import Change, Edits, read_edits
 from artglance_server.store.records import Record, lookup_form
@@ -16,6 +17,7 @@ from artglance_server.store.undo import Kept, undo
 from artglance_server.store.writer import Writer, writing
 
 _LISTED = 20  # paintings of each change in a page of changes
+_NAMED = 4  # fields in a summary
 _LARGEST_ID = 2**62
 _VERBS = {
     "add": "Added",
@@ -132,7 +134,7 @@ class History:
                 raise ConflictError(
                     f"{row.id!r} was merged into another painting. Undo change {row.change}."
                 )
-            return writer.restore(row.work, painting_id or row.id)
+            return writer.settled(writer.restore(row.work, painting_id or row.id).id)
 
 
 def require_deleted(connection: Connection, work: str) -> Row[Any]:
@@ -236,7 +238,9 @@ def _summary(row: Row[Any], count: int, shown: list[PaintingChange]) -> str:
         return f"Merged {source.id} into {target.id}"
     if row.action in _VERBS:
         return f"{_VERBS[row.action]} {what}"
-    return f"Changed {', '.join(dict.fromkeys(change.path[0] for change in changes))} of {what}"
+    names = dict.fromkeys(form_words(change.path) for change in changes)
+    first, more = ", ".join(list(names)[:_NAMED]), len(names) - _NAMED
+    return f"Changed {first}{f' and {more} more' if more > 0 else ''} of {what}"
 
 
 def _deleted_painting(connection: Connection, row: Row[Any]) -> DeletedPainting:

@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select
@@ -12,6 +12,8 @@ from artglance.methods import Method, get_method
 from artglance.text import normal_name
 from artglance_server.errors import NotFoundError
 from artglance_server.fields import PaintingFields, check_fields
+from artglance_server.shapes import Indexing, indexing_of
+from artglance_server.store.anchors import Alignments, on_cover
 from artglance_server.store.database import in_chunks
 from artglance_server.store.schema import lookalikes, paintings, references, state
 
@@ -37,6 +39,8 @@ class PreparedReference:
     original: str | None = None
     outline: Sequence[Sequence[float]] | None = None
     """For a crop: the key of the whole picture, and the corners in it."""
+    indexing: str = ""
+    looks_round: bool | None = None
 
 
 def feature_kind(method: Method) -> str:
@@ -109,6 +113,19 @@ class ReferenceRecord:
     position: int = 0
     work_outline: list[list[float]] | None = None
     original: Original | None = None
+    indexing: str = ""
+    """The name of the Indexing that its features were extracted by."""
+    looks_round: bool | None = None
+
+    @property
+    def feature_key(self) -> str:
+        """Its key in collections, where a key names one set of features for good."""
+        return f"{self.key}.{self.indexing}" if self.indexing else self.key
+
+
+def stored_key(feature_key: str) -> str:
+    """The key of the reference whose features a collection holds under that one."""
+    return lookup_form(feature_key).partition(".")[0]
 
 
 @dataclass(frozen=True)
@@ -123,6 +140,29 @@ class Record:
     revision: int
     work: str
     """Identifies it for good, whatever becomes of its id."""
+    drawn: list[Any] = field(default_factory=list)
+    """Its details as they are stored. Those in `fields` are placed on the cover."""
+    alignments: Alignments = field(default_factory=dict)
+    pending: bool = False
+    """Its features or alignments wait for background work."""
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """Its fields as the database and the history hold them."""
+        return dict(self.fields) | {"details": self.drawn}
+
+    @property
+    def indexing(self) -> Indexing:
+        """How its references are to be indexed."""
+        return indexing_of(self.fields, (each.looks_round for each in self.references))
+
+    @property
+    def cover_feature_key(self) -> str | None:
+        return self.reference(self.cover_reference).feature_key if self.cover_reference else None
+
+    def is_not_cover(self, key: str) -> bool:
+        """A sort key that puts the cover first."""
+        return key != self.cover_reference
 
     def reference(self, key: str) -> ReferenceRecord:
         return next(each for each in self.references if each.key == key)
@@ -191,10 +231,17 @@ def _read_records(connection: Connection, ids: Sequence[str] | None = None) -> l
     by_painting = defaultdict(list)
     for reference in read_references(connection, *owned) if rows else ():
         by_painting[reference.painting_id].append(reference)
-    return [
-        Record(row.id, _fields(row), by_painting[row.id], row.card, row.revision, row.work)
-        for row in rows
-    ]
+    return [_record(row, by_painting[row.id]) for row in rows]
+
+
+def _record(row: Row[Any], own: list[ReferenceRecord]) -> Record:
+    values = _fields(row)
+    if drawn := values.details:
+        shape = indexing_of(values, (each.looks_round for each in own)).shape
+        shown = on_cover(drawn, row.card, row.alignments, is_round=shape == "round")
+        values = values.model_copy(update={"details": shown})
+    about = row.card, row.revision, row.work
+    return Record(row.id, values, own, *about, drawn, row.alignments, row.pending)
 
 
 def read_works(connection: Connection, works: Sequence[str]) -> dict[str, Record]:

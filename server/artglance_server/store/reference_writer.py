@@ -62,6 +62,7 @@ class ReferenceWriter(Transaction):
     ) -> None:
         """Take a stored reference from one position to another. At None it is out of use."""
         self.journal.note(record.work, ("references", key), before, after)
+        self._unsettled.add(record.work)
         if after is None:
             own = references.c.key == key, references.c.painting_id == record.id
             self.connection.execute(update(references).where(*own), {"painting_id": None})
@@ -136,6 +137,7 @@ class ReferenceWriter(Transaction):
         for table in (references, schema.pictures, features):
             row = {name: value for name, value in values.items() if name in table.c}
             self.connection.execute(insert(table), row)
+        self._unsettled.add(work)
         if prepared.lookalikes:
             self.set_lookalikes(key, prepared.lookalikes)
 

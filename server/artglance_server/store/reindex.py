@@ -9,6 +9,7 @@ from artglance.imaging.decode import decode_image
 from artglance.methods import Method
 from artglance_server import limits
 from artglance_server.errors import NewerDataError, NotFoundError
+from artglance_server.shapes import Indexing
 from artglance_server.store.records import feature_kind
 from artglance_server.store.schema import features, references, state, vocabularies
 from artglance_server.store.store import Store
@@ -39,15 +40,20 @@ def unindexed(store: Store, method: Method) -> list[str]:
 def extract(store: Store, method: Method, keys: list[str]) -> None:
     """Store features for these references. Followers get them if `method` is the one in use."""
     extracted = {}
-    for key in keys:
+    with store.database.reading() as connection:
+        indexing = select(references.c.key, references.c.indexing).where(references.c.key.in_(keys))
+        ways = dict(connection.execute(indexing).all())
+    for key in ways:
         with suppress(NotFoundError):
             master = decode_image(store.master(key), limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
-            extracted[key] = method.extract(master)
+            extracted[key] = Indexing.named(ways[key]).extract(method, master)
     kind = feature_kind(method)
     with store.write() as writer:
         connection, in_use = writer.connection, writer.head.kind == kind
-        owners = select(references.c.key, references.c.painting_id)
-        for key, owner in connection.execute(owners.where(references.c.key.in_(extracted))).all():
+        owners = indexing.add_columns(references.c.painting_id)
+        for key, way, owner in connection.execute(owners).all():
+            if key not in extracted or way != ways[key]:  # changed in the meantime
+                continue
             versions = features.c.kind.startswith(f"{method.name}/")
             connection.execute(delete(features).where(features.c.key == key, versions))
             revision = writer.revision() if in_use else writer.head.revision

@@ -21,6 +21,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 from sqlalchemy.types import TypeEngine
 
@@ -39,6 +40,10 @@ def new_token() -> str:
 
 def _required(name: str, kind: type[TypeEngine[Any]] = Text, index: bool = False) -> Column[Any]:
     return Column(name, kind, nullable=False, index=index)
+
+
+def _blank(name: str) -> Column[Any]:
+    return Column(name, Text, nullable=False, server_default="")
 
 
 def _key(name: str, kind: type[TypeEngine[Any]] = Text) -> Column[Any]:
@@ -95,6 +100,13 @@ paintings = Table(
     _required("extra", JSON),
     _required("translations", JSON),
     Column("work", Text, nullable=False, index=True, unique=True, default=new_token),
+    *map(_blank, ("shape", "dimensions", "alt_text", "audio", "transcript")),
+    Column("close_ups", Boolean),
+    Column("label_number", Integer, index=True),
+    # Each as it was drawn, and what carries it to the other pictures. See anchors.py.
+    Column("details", JSON, nullable=False, server_default="[]"),
+    Column("alignments", JSON, nullable=False, server_default="{}"),
+    Column("pending", Boolean, nullable=False, server_default=false(), index=True),  # settling.py
 )
 
 # Deleted paintings, until they are purged. Their references stay where they were.
@@ -168,6 +180,8 @@ references = Table(
     # For a crop: the key of the whole picture, and the corners in it.
     Column("original", Text),
     Column("outline", JSON(none_as_null=True)),
+    _blank("indexing"),  # how its features were extracted: the name of a shapes.Indexing
+    Column("looks_round", Boolean, index=True),
 )
 
 lookalikes = Table(
@@ -192,6 +206,14 @@ features = Table(
     _part_of("key", "painting_references.key", primary_key=True),
     _key("kind"),  # the method's name and version
     _required("revision", BigInteger),
+    _required("data", LargeBinary),
+)
+
+recordings = Table(
+    "recordings",
+    metadata,
+    _key("work"),
+    Column("name", Text, primary_key=True, index=True),
     _required("data", LargeBinary),
 )
 

@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from typing import Any
 
-from sqlalchemy import Column, ColumnElement, insert, select, update
+from sqlalchemy import Column, ColumnElement, Select, insert, select, update
 
 from artglance.index.vocabulary import Vocabulary
 from artglance.methods import DEFAULT_METHOD, Method, get_method
@@ -29,6 +30,7 @@ from artglance_server.store.keys import Keys
 from artglance_server.store.leases import Leases
 from artglance_server.store.links import Link, read_links
 from artglance_server.store.listing import Filter, read_page
+from artglance_server.store.recordings import Recordings
 from artglance_server.store.records import (
     IN_USE,
     ROOM_SIZES,
@@ -41,8 +43,9 @@ from artglance_server.store.records import (
     read_head,
     read_records,
     read_references,
+    stored_key,
 )
-from artglance_server.store.schema import new_token, pictures, references, state
+from artglance_server.store.schema import new_token, paintings, pictures, references, state
 from artglance_server.store.visibility import public_view
 from artglance_server.store.writer import Writer, writing
 
@@ -56,6 +59,7 @@ class Store:
         self.keys, self.devices = Keys(database), Devices(database)
         self.counts, self.leases = Counts(database), Leases(database)
         self.history, self.imports = History(database), Imports(database)
+        self.recordings = Recordings(database)
 
     @classmethod
     def open(cls, settings: Settings, method: str = DEFAULT_METHOD) -> "Store":
@@ -168,7 +172,7 @@ class Store:
 
     def reference(self, key: str) -> ReferenceRecord:
         with self.database.reading() as connection:
-            for reference in read_references(connection, references.c.key == lookup_form(key)):
+            for reference in read_references(connection, references.c.key == stored_key(key)):
                 return reference
         raise no_reference(key)
 
@@ -180,18 +184,19 @@ class Store:
 
     def _picture(self, column: Column[bytes], key: str) -> bytes:
         with self.database.reading() as connection:
-            data = connection.scalar(select(column).where(pictures.c.key == lookup_form(key)))
+            data = connection.scalar(select(column).where(pictures.c.key == stored_key(key)))
         if data is None:
             raise no_reference(key)
         return data
 
     def thumbnails(self, keys: Sequence[str]) -> dict[str, bytes]:
-        """Those that are still in use."""
+        """Those that are still in use, by their keys in a collection."""
+        asked = {stored_key(key): key for key in keys}
         query = select(pictures.c.key, pictures.c.thumbnail).join(references).where(IN_USE)
         with self.database.reading() as connection:
             return {
-                key: data
-                for chunk in in_chunks(list(keys))
+                asked[key]: data
+                for chunk in in_chunks(list(asked))
                 for key, data in connection.execute(query.where(pictures.c.key.in_(chunk)))
             }
 
@@ -199,6 +204,27 @@ class Store:
         """All that the importer remembers, of deleted works first."""
         with self.database.reading() as connection:
             return read_links(connection)
+
+    def settle_next(self) -> bool:
+        """Finish a painting that a large change left pending. Returns whether there was one."""
+        return self._settle(select(paintings.c.work).where(paintings.c.pending))
+
+    def settle_all(self) -> None:
+        while self.settle_next():
+            pass
+
+    def infer_next_shape(self) -> bool:
+        """As `settle_next`, for a painting that was stored before shapes were inferred."""
+        unseen = references.c.looks_round.is_(None)
+        return self._settle(select(references.c.work).where(unseen, IN_USE))
+
+    def _settle(self, waiting: Select[Any]) -> bool:
+        with self.database.reading() as connection:
+            work = connection.scalar(waiting.limit(1))
+        if work:
+            with self.write() as writer:
+                writer.resettle([work])
+        return bool(work)
 
     # What background work finds out about references. None of it raises a revision.
 

@@ -27,6 +27,8 @@ class Transaction:
         self._vacated: set[str] = set()
         self._unsettled: set[str] = set()
         """The works whose features or details may no longer fit their fields and pictures."""
+        self._numbered: set[int] = set()
+        """The label numbers that it has given to paintings."""
 
     def revision(self) -> int:
         """This transaction's revision. The first call raises the catalogue's to it."""

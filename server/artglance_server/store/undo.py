@@ -11,6 +11,7 @@ from sqlalchemy import Row, func, select, update
 from artglance_server import limits
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import check_fields
+from artglance_server.form_words import form_words
 from artglance_server.store.journal import CARD, ID, Edits, Path, extend, leaves, put, read_edits
 from artglance_server.store.links import read_memos, with_value
 from artglance_server.store.records import Record, read_works
@@ -175,11 +176,11 @@ def _judge(plan: _Plan, later: dict[Path, _Later]) -> None:
 def _judge_fields(plan: _Plan, record: Record, later: dict[Path, _Later]) -> None:
     if not plan.under("fields"):
         return
-    now = dict(leaves(to_jsonable_python(dict(record.fields)), ("fields",)))
+    now = dict(leaves(to_jsonable_python(record.stored), ("fields",)))
     for path, edit in plan.under("fields").items():
         if path in later or now.get(path) != edit.after:
-            name = ".".join(path[1:])
-            plan.keep({path: edit}, name, f"{name} stays, since it was {_again(later.get(path))}")
+            why = f"{form_words(path[1:])} stays, since it was {_again(later.get(path))}"
+            plan.keep({path: edit}, ".".join(path[1:]), why)
     try:
         check_fields(_earlier_fields(record, plan.under("fields")))
     except InvalidError as error:  # such as a first day that is now after the last
@@ -187,12 +188,13 @@ def _judge_fields(plan: _Plan, record: Record, later: dict[Path, _Later]) -> Non
             with suppress(InvalidError):
                 check_fields(_earlier_fields(record, {path: edit}))
                 continue
-            name = ".".join(path[1:])
-            plan.keep({path: edit}, name, f"{name} stays, or else {str(error).rstrip('.')}")
+            fault = error.details["fields"][0]
+            why = f"{form_words(path[1:])} stays, or else {form_words(fault['field'].split('.'))}"
+            plan.keep({path: edit}, ".".join(path[1:]), f"{why} would be wrong")
 
 
 def _earlier_fields(record: Record, edits: Edits) -> dict[str, Any]:
-    values: dict[str, Any] = to_jsonable_python(dict(record.fields))
+    values: dict[str, Any] = to_jsonable_python(record.stored)
     for path, edit in edits.items():
         if len(path) == 2:
             values[path[1]] = edit.before
@@ -282,7 +284,7 @@ def _with_earlier_id(writer: Writer, plan: _Plan) -> Record:
 def _revert(writer: Writer, plan: _Plan, record: Record, *, reread: bool = True) -> Record:
     """All but the id."""
     if edits := plan.under("fields"):
-        writer.update_record(record, _earlier_fields(record, edits))
+        writer.store_fields(record, check_fields(_earlier_fields(record, edits)))
     moves = plan.under("references")
     for (_, key), edit in moves.items():
         writer.move_reference(record, key, edit.after, edit.before)

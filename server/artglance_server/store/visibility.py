@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 from sqlalchemy import ColumnElement, or_
 
 from artglance.painting import Painting
+from artglance_server.store.guide import guide_of
 from artglance_server.store.records import Record
 from artglance_server.store.schema import paintings
 
@@ -54,7 +55,8 @@ def public_view(record: Record, public_fields: Collection[str]) -> Painting | No
             name: text for name, text in fields.extra.items() if name.casefold() in public_fields
         },
         translations=fields.translations,
-        picture=None if fields.picture_forbidden else record.cover_reference or None,
+        picture=None if fields.picture_forbidden else record.cover_feature_key,
+        **guide_of(record),
     )
 
 

@@ -3,8 +3,9 @@
 Whatever changes a painting is noted in the journal here, so history has it whoever the caller is.
 """
 
+import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -12,20 +13,24 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from sqlalchemy import delete, insert, select
 
+from artglance.painting import recordings_in
 from artglance_server import limits
 from artglance_server.errors import ConflictError, InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id, fold, room_key
+from artglance_server.store import recordings, settling
+from artglance_server.store.anchors import anchored
 from artglance_server.store.counts import read_days, write_days
 from artglance_server.store.database import Database
 from artglance_server.store.journal import ID, Change, leaves
 from artglance_server.store.links import LinkWriter, read_memos
 from artglance_server.store.merging import merged_fields
-from artglance_server.store.records import ROOM_SIZES, PreparedReference, Record
+from artglance_server.store.records import ROOM_SIZES, PreparedReference, Record, read_works
 from artglance_server.store.reference_writer import ReferenceWriter, next_position
 from artglance_server.store.schema import deleted, former_ids, new_token, paintings, withdrawals
 from artglance_server.store.transaction import PAINTING
 
 _PLACING = ("hidden", "room", "picture_forbidden")
+_SETTLED_BY = {"shape", "close_ups", "dimensions", "extra", "details"}
 
 _DELETE = delete(paintings).where(paintings.c.id == PAINTING)
 _PUBLISH = delete(withdrawals).where(withdrawals.c.id == PAINTING)
@@ -37,6 +42,7 @@ def writing(database: Database, change: Change) -> Iterator["Writer"]:
     with database.writing() as connection:
         writer = Writer(connection, change)
         yield writer
+        writer.finish()
         if recorded := writer.journal.save():
             writer.revision()  # a change's id is a revision, so each needs its own
     if recorded:
@@ -54,14 +60,25 @@ class Writer(ReferenceWriter, LinkWriter):
         return room if room in same or not same else same[0]
 
     def add(
-        self, painting_id: str, values: Mapping[str, Any], prepared: Sequence[PreparedReference]
+        self,
+        painting_id: str,
+        values: Mapping[str, Any],
+        prepared: Sequence[PreparedReference],
+        audio: Mapping[str, bytes] = {},
     ) -> list[str]:
-        """Returns the keys of its references. With none it can be browsed, but not recognized."""
+        """Returns the keys of its references. With none it can be browsed, but not recognized.
+
+        `audio` holds, by name, any recordings that the fields name and the store lacks.
+        """
         painting_id, fields = self._free_id(painting_id), check_fields(values)
         if len(prepared) > limits.REFERENCES:
             raise InvalidError(f"A painting can have at most {limits.REFERENCES} reference images.")
         work, keys = new_token(), [new_token() for _ in prepared]
-        self._insert_painting(work, painting_id, fields, keys[0] if keys else "")
+        cover = keys[0] if keys else ""
+        self._require_free_number(fields.label_number, work)
+        recordings.keep(self.connection, work, recordings_in(vars(fields)), audio)
+        drawn = fields.model_copy(update={"details": anchored(fields.details, cover)})
+        self._insert_painting(work, painting_id, drawn, cover)
         for position, (key, reference) in enumerate(zip(keys, prepared, strict=True)):
             self._insert_reference(key, work, painting_id, position, reference)
         return keys
@@ -70,17 +87,34 @@ class Writer(ReferenceWriter, LinkWriter):
         """Set the given fields. Returns whether that changed anything."""
         return self.update_record(self.require(painting_id), values)
 
-    def update_record(self, record: Record, values: Mapping[str, Any]) -> bool:
-        """As `update`, for a record that was read in this transaction."""
-        old = record.fields
-        new = check_fields({**dict(old), **values})
-        if dict(new) == dict(old):
+    def update_record(
+        self, record: Record, values: Mapping[str, Any], audio: Mapping[str, bytes] = {}
+    ) -> bool:
+        """As `update`, for a record that was read in this transaction. `audio` is as for `add`."""
+        new = check_fields({**dict(record.fields), **values})
+        if new.label_number != record.fields.label_number:
+            self._require_free_number(new.label_number, record.work)
+        drawn = anchored(new.details, record.cover_reference, record.fields.details, record.drawn)
+        return self.store_fields(record, new.model_copy(update={"details": drawn}), audio)
+
+    def store_fields(
+        self, record: Record, new: PaintingFields, audio: Mapping[str, bytes] = {}
+    ) -> bool:
+        """Set them all, with details as they are stored."""
+        old, before = record.fields, record.stored
+        changed = {name: value for name, value in new if value != before[name]}
+        if not changed:
             return False
-        for name, value in new:
-            if value != getattr(old, name):
-                self._note_field(record.work, name, getattr(old, name), value)
+        heard = recordings_in(vars(new)) - recordings_in(before)
+        recordings.keep(self.connection, record.work, heard, audio)
+        for name, value in changed.items():
+            self._note_field(record.work, name, before[name], value)
+        if changed.keys() & _SETTLED_BY:
+            self._unsettled.add(record.work)
+        if changed.get("label_number"):
+            self._numbered.add(changed["label_number"])
         columns = self._columns(record.id, new)
-        if any(getattr(new, name) != getattr(old, name) for name in _PLACING):
+        if heard or changed.keys() & _PLACING:
             columns["placed"] = self.revision()
         if old.hidden and not new.hidden:
             self._publish(record.id)
@@ -96,7 +130,7 @@ class Writer(ReferenceWriter, LinkWriter):
         new_id = self._free_id(new_id)
         self._vacate(record)
         # To followers it is a new painting, so they are sent its features again.
-        columns = self._columns(new_id, record.fields)
+        columns = {"folded": self._columns(new_id, record.fields)["folded"]}
         self.touch(record.id, id=new_id, placed=self.revision(), **columns)
         self._arrive(record.work, new_id, record.fields)
         return self.require(new_id)
@@ -110,7 +144,7 @@ class Writer(ReferenceWriter, LinkWriter):
         self.connection.execute(_DELETE, {"painting": record.id})
         self._vacate(record)
         content = {
-            "fields": to_jsonable_python(dict(record.fields)),
+            "fields": to_jsonable_python(record.stored),
             "card": record.cover_reference,
             "references": [reference.key for reference in record.references],
         }
@@ -123,7 +157,10 @@ class Writer(ReferenceWriter, LinkWriter):
         """Bring a deleted work back under that id."""
         painting_id, kept = self._free_id(painting_id), deleted.c.work == work
         content = self.connection.execute(select(deleted.c.content).where(kept)).scalar_one()
-        self._insert_painting(work, painting_id, check_fields(content["fields"]), content["card"])
+        fields = check_fields(content["fields"])
+        self._insert_painting(work, painting_id, fields, content["card"])
+        self._unsettled.add(work)
+        self._numbered.add(fields.label_number or 0)
         self.connection.execute(delete(deleted).where(kept))
         self._attach(content["references"], painting_id=painting_id)
         return self.require(painting_id)
@@ -137,7 +174,7 @@ class Writer(ReferenceWriter, LinkWriter):
             raise InvalidError(
                 f"Together they have over {limits.REFERENCES} references. Remove some first."
             )
-        self.update_record(target, merged_fields(source.fields, target.fields))
+        self.store_fields(target, merged_fields(source.stored, target.stored))
         for position, reference in enumerate(source.references, next_position(target)):
             self.move_reference(source, reference.key, reference.position, None)
             self.move_reference(target, reference.key, None, position)
@@ -151,7 +188,7 @@ class Writer(ReferenceWriter, LinkWriter):
         self.move_counts(source.work, source.work, days, None)
         self.move_counts(target.work, source.work, None, days)
         self.remove_record(replace(source, references=[]), merged_into=target.work)
-        return self.require(target.id)
+        return self.settled(target.id)
 
     def move_counts(
         self, work: str, merged: str, before: dict[str, int] | None, after: dict[str, int] | None
@@ -162,6 +199,42 @@ class Writer(ReferenceWriter, LinkWriter):
         days.subtract(before)  # may dip below zero while a chain of merges is undone
         write_days(self.connection, work, days)
         self.journal.note(work, ("merged", merged), before, after)
+
+    def settled(self, painting_id: str) -> Record:
+        """The painting as it will be once this transaction is over."""
+        self._settle()
+        return self.require(painting_id)
+
+    def resettle(self, works: Iterable[str]) -> None:
+        self._unsettled.update(works)
+
+    def finish(self) -> None:
+        # Only now, since an undo or a merge may pass a number from one painting to another.
+        for number in self._numbered:
+            if len(holders := self._holders(number)) > 1:
+                first, second, *_ = sorted(holders.values())
+                raise ConflictError(
+                    f"{first!r} and {second!r} would both have the label number {number}. "
+                    "Change the one that has it now."
+                )
+        self._settle()
+
+    def _settle(self) -> None:
+        works, self._unsettled = sorted(self._unsettled), set()
+        deadline = time.monotonic() + settling.SECONDS
+        for record in read_works(self.connection, works).values():
+            settling.settle(self, record, deadline)
+
+    def _holders(self, number: int) -> dict[str, str]:
+        """The ids of the paintings that have that label number, by work."""
+        holders = select(paintings.c.work, paintings.c.id).filter_by(label_number=number)
+        return dict(self.connection.execute(holders).all())
+
+    def _require_free_number(self, number: int | None, work: str) -> None:
+        for other, painting_id in self._holders(number).items() if number else ():
+            if other != work:
+                problem = f"{number} is on the label of {painting_id!r}; choose another"
+                raise InvalidError(f"label_number: {problem}.", fields={"label_number": problem})
 
     def _free_id(self, painting_id: str) -> str:
         painting_id = check_id(painting_id)

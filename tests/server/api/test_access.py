@@ -15,9 +15,11 @@ from tests.serving import Server, eventually
 
 # Opening a route to more callers has to be a deliberate change here.
 BELOW_ADMIN = {
-    Access.OPEN: r"/|/admin|/offline.js|/static/.*|/health|/docs.*|/openapi.json|/pictures/.*",
-    Access.VISITOR: r"/recognize",
-    Access.KIOSK: r"/whoami|/rooms|/browse|/search",
+    Access.OPEN: r"/|/admin|/offline.js|/static/.*|/health|/docs.*|/openapi.json|/pictures/.*"
+    r"|/recordings/.*",
+    Access.VISITOR: r"/recognize|/cards",
+    Access.BROWSER: r"/rooms|/browse|/search|/cards/.*",
+    Access.KIOSK: r"/whoami|/qr-code",
     Access.EDGE: r"/bundle|/sync",
 }
 

@@ -18,6 +18,7 @@ POLICY = (
     "style-src 'self'",
     "connect-src 'self'",
     "img-src 'self' blob: data:",  # a chosen photo; an explanation or a QR code
+    "media-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",

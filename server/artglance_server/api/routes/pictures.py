@@ -10,10 +10,19 @@ from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import SerializerDep, WorkerDep
 from artglance_server.catalogue.pictures import Size
 from artglance_server.errors import ForbiddenError
+from artglance_server.runtime.worker import Worker
 
 router = APIRouter(tags=["references"])
 
 _JPEG = {"content": {"image/jpeg": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+def check_signature(worker: Worker, expected: str, signature: str, by: str, until: int) -> None:
+    """An admin's URL, which is `by` a key, also ends with that key or at its time."""
+    if not hmac.compare_digest(signature.encode(), expected.encode()):
+        raise ForbiddenError("That URL's signature is wrong. Use a URL from a reply, unchanged.")
+    if by and (time.time() > until or not worker.authenticator.knows(by)):
+        raise ForbiddenError("That URL has expired. Ask for the painting again.")
 
 
 @router.get("/pictures/{key}", response_class=Response, responses={200: _JPEG})
@@ -28,15 +37,9 @@ async def get_picture(
     until: int = 0,
 ) -> Response:
     """A picture, by a URL from another reply. Its signature stands in for a key."""
-    expected = serializer.signature(key, size, by, until)
-    if not hmac.compare_digest(signature.encode(), expected.encode()):
-        raise ForbiddenError(
-            "That picture's signature is wrong. Use a URL from a reply, unchanged."
-        )
     await worker.refresh()
+    check_signature(worker, serializer.signature(key, size, by, until), signature, by, until)
     if by:
-        if time.time() > until or not worker.authenticator.knows(by):
-            raise ForbiddenError("That picture's URL has expired. Ask for the painting again.")
         jpeg = await run_in_threadpool(worker.pictures.jpeg, key, size)
     else:
         jpeg = await run_in_threadpool(

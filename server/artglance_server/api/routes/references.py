@@ -109,7 +109,7 @@ def restore_original(
 ) -> Any:
     """Put the whole picture back in the place of a crop."""
     with worker.store.write(change) as writer:
-        return serializer.admin(writer.restore_original(key))
+        return serializer.admin(writer.settled(writer.restore_original(key).id))
 
 
 @router.post("/references/{key}/card", response_model=AdminPainting)

@@ -61,7 +61,7 @@ def _on_view(worker: Worker) -> list[Painting]:
 
 
 @router.get("/rooms")
-@allow(Access.KIOSK)
+@allow(Access.BROWSER)
 def list_rooms(
     worker: WorkerDep,
     caller: CallerDep,
@@ -81,7 +81,7 @@ def list_rooms(
 
 
 @router.get("/browse", response_model=Page[Card])
-@allow(Access.KIOSK)
+@allow(Access.BROWSER)
 def browse(
     worker: WorkerDep,
     serializer: SerializerDep,

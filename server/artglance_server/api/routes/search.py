@@ -31,7 +31,7 @@ Everything = Query(
 
 
 @router.get("/search", response_model=Page[AdminPainting] | Page[Card])
-@allow(Access.KIOSK)
+@allow(Access.BROWSER)
 def search(
     worker: WorkerDep,
     caller: CallerDep,

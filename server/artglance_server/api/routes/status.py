@@ -21,6 +21,7 @@ class Health(BaseModel):
     revision: int
     paintings: int = Field(description="Those that are not hidden.")
     public: bool = Field(description="Whether /recognize works without a key.")
+    public_browse: bool = Field(description="Whether browsing and the keypad do.")
     reads_labels: bool
     language: str | None = Field(description="That of the untranslated text, if it is known.")
     method: str
@@ -37,6 +38,7 @@ async def health(worker: WorkerDep) -> Health:
         revision=collection.revision,
         paintings=len(collection.paintings),
         public=worker.settings.public,
+        public_browse=worker.settings.public_browse,
         reads_labels=_READS_LABELS,
         language=worker.settings.language,
         method=collection.method.name,

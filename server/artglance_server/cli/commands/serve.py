@@ -18,6 +18,10 @@ def serve(
     public: Annotated[
         bool, typer.Option("--public", help="Let visitors' phones recognize without a key.")
     ] = False,
+    public_browse: Annotated[
+        bool,
+        typer.Option("--public-browse", help="Also let them browse, search and use the keypad."),
+    ] = False,
     public_field: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Show this extra field to visitors. Repeatable."),
@@ -26,6 +30,7 @@ def serve(
 ) -> None:
     """Run the server: the API, the kiosk page and the admin page."""
     options = {"data": data, "host": host, "port": port, "workers": workers}
+    options["public_browse"] = public_browse or None
     launch(options | {"public": public or None, "public_fields": public_field or None}, method)
 
 
