@@ -34,7 +34,7 @@ def test_history_says_who_replaced_what_and_only_to_admins(server):
     reply = ann.patch("/paintings/a", json={"title": "New"})
     assert "Artglance-Change" not in patch(server, title="New").headers
     edit, added = server.client.get("/history", params={"painting": "a"}).json()["items"]
-    assert (edit["author"], edit["summary"]) == ("Ann", "Changed title of a")
+    assert (edit["author"], edit["summary"]) == ("Ann", "Changed “Title” of a")
     [title] = edit["paintings"][0]["fields"]
     assert (title["before"], title["after"], added["action"]) == ("Old", "New", "add")
     assert undo(server, reply).json()["kept"] == []
