@@ -2,6 +2,8 @@
 
 import fcntl
 import logging
+import re
+import secrets
 import shutil
 import stat
 import threading
@@ -48,20 +50,24 @@ def sync(
     *,
     key: str = "",
     rooms: Iterable[str] = (),
+    all_rooms: bool = False,
     name: str = "",
     retry: RetryPolicy | None = None,
     stop: threading.Event | None = None,
 ) -> Report:
-    """Make `bundle` hold what the server has now, in `rooms` or else in all.
+    """Make `bundle` hold what the server has now, in `rooms` or else in those that it has.
 
+    A first sync with no `rooms` takes every room, as does any with `all_rooms`.
     The server lists the device under `name`, or else under its key's name.
     Setting `stop` ends the sync with a SyncError, and the next one resumes its download.
     """
     retry = retry or RetryPolicy()
     with _client(url, key) as client, _guarded(Path(bundle)) as path:
         downloader = Downloader(client, path, stop or threading.Event())
-        run = _Run(path, downloader, normal_rooms(rooms), name.encode(errors="replace").decode())
+        chosen = () if all_rooms else normal_rooms(rooms) or None
+        run = _Run(path, downloader, chosen, name.encode(errors="replace").decode())
         outcome = run.step(retry)
+        run.device.remember(run.rooms)
         # Ask again: the server lists a device as synced only once it has seen it up to date.
         with suppress(SyncError):
             for _ in range(0 if outcome == "unchanged" else _CONFIRMATIONS):
@@ -76,29 +82,51 @@ def install(source: Path, bundle: Path) -> Report:
     with _guarded(bundle) as path:
         Bundle.open(source)
         staged = shutil.copyfile(source, _beside(path, "next"))
-        return Report.of("replaced", _swap(staged, path), path.stat().st_size)
+        installed = _swap(staged, path)
+        _Device(path).remember(installed.rooms)
+        return Report.of("replaced", installed, path.stat().st_size)
+
+
+class _Device:
+    """What outlasts a damaged bundle. It is kept in the lock file, so hold that."""
+
+    def __init__(self, bundle: Path) -> None:
+        self._file = _beside(bundle, "lock")
+        self._saved = self._file.read_text("utf-8", errors="replace")
+        serial, *rooms = self._saved.split("\n")
+        self.serial = serial if re.fullmatch("[0-9a-f]{16}", serial) else secrets.token_hex(8)
+        """Tells it from other devices that share its key or name."""
+        self.rooms = normal_rooms(rooms)
+
+    def remember(self, rooms: tuple[str, ...]) -> None:
+        if (text := "\n".join([self.serial, *rooms])) != self._saved:
+            self._file.write_text(text, "utf-8", errors="replace")
 
 
 class _Run:
-    def __init__(self, path: Path, downloader: Downloader, rooms: tuple[str, ...], name: str):
-        self._path, self._rooms, self._name = path, rooms, name
-        self._downloader = downloader
+    def __init__(
+        self, path: Path, downloader: Downloader, rooms: tuple[str, ...] | None, name: str
+    ):
+        self._path, self._name, self._downloader = path, name, downloader
+        self.device = _Device(path)
         self.bundle: Bundle | None = None
         try:
             self.bundle = Bundle.open(path)
         except FormatError as error:
             if path.exists():
                 log.warning("Fetching a whole bundle. %s", error)
+        self._held_rooms = self.bundle.rooms if self.bundle else self.device.rooms
+        self.rooms = self._held_rooms if rooms is None else rooms
 
     def step(self, retry: RetryPolicy) -> Outcome:
-        following = self.bundle if self.bundle and self.bundle.rooms == self._rooms else None
+        following = self.bundle if self.bundle and self.bundle.rooms == self.rooms else None
         if following:
             try:
                 return self._update(following, retry)
             except (StaleCursorError, FormatError) as error:
                 log.warning("Fetching a whole bundle. %s", error)
         # A room that is empty at the first sync is a slip of the finger; later, it is a rehang.
-        query = {"room": self._rooms, "allow_empty": bool(following)}
+        query = {"room": self.rooms, "allow_empty": self.rooms == self._held_rooms}
         if not (file := self._downloader.fetch("bundle", query, retry)):
             raise SyncError("The server sent no bundle. Check that the address is Artglance's.")
         try:
@@ -109,8 +137,9 @@ class _Run:
 
     def _update(self, old: Bundle, retry: RetryPolicy) -> Outcome:
         query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
+        query |= {"serial": self.device.serial}
         query |= {"device": self._name} if self._name else {}
-        if file := self._downloader.fetch("sync", {**query, "room": self._rooms}, retry):
+        if file := self._downloader.fetch("sync", {**query, "room": self.rooms}, retry):
             with (staged := _beside(self._path, "next")).open("wb") as out:
                 out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
             old.release()

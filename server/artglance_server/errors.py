@@ -78,6 +78,10 @@ class UnavailableError(ServerError):
 class DamagedError(UnavailableError):
     code = "database_damaged"
 
+    @classmethod
+    def of(cls, cause: object) -> "DamagedError":
+        return cls(f"The catalogue is damaged ({str(cause).rstrip('.')}). Restore a backup.")
+
 
 class NewerDataError(ServerError):
     code, status = "newer_data", 503

@@ -9,8 +9,14 @@ REFERENCE_BYTES = 768 * MB  # a 12,000x9,000 scan as plain 16-bit TIFF is 618 MB
 REFERENCE_PIXELS = 400_000_000
 UNSTATED_BYTES = 128 * MB  # with no Content-Length, a body can be refused only by reading it
 JSON_BYTES = 1 * MB
-UPLOAD_MEMORY = 256 * MB  # all the photos that one worker holds at once
+# A JPEG up to this size is a camera's frame. Anything else may take a second to decode.
+FRAME_BYTES = 1 * MB
+UPLOAD_MEMORY = 256 * MB  # all the photos with a key that one worker holds at once
+PUBLIC_UPLOAD_MEMORY = 128 * MB  # and those without
+FRAME_MEMORY = 32 * MB  # on top of each, for frames alone
 UPLOAD_STALL_SECONDS = 30
+UPLOAD_BYTES_A_SECOND = 2048  # an upload that is any slower uses up those seconds
+HEADER_SECONDS = 10
 
 ID_LENGTH = 200
 NAME_LENGTH = 200  # rooms, keys, devices and the names of extra fields

@@ -7,6 +7,7 @@ from typing import Any
 
 from artglance import explain
 from artglance.arrays import Image
+from artglance.errors import ImageError
 from artglance.imaging.decode import decode_image
 from artglance.imaging.photo import Photo
 from artglance.options import Find
@@ -34,7 +35,7 @@ class Answer:
         """The photo beside the reference, with the evidence that links them."""
         reference = None
         if match := explain.subject(self.result):
-            with suppress(NotFoundError):  # removed a moment ago
+            with suppress(NotFoundError, ImageError):  # just removed, or damaged
                 reference = decode_image(store.master(match.reference))
         return explain.explain(self.photo, self.result, reference)
 

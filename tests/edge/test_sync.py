@@ -119,7 +119,10 @@ def test_a_device_follows_its_rooms(server, path, follow, add):
     assert held(path) == {"p0", "p2", "p4", "p6", "p22"}
     with pytest.raises(SyncError, match="Rooms: A, B"):
         follow(rooms=["Z"])
-    assert follow().paintings == 9
+    assert (follow().outcome, follow().rooms) == ("unchanged", ("A",))
+    path.write_bytes(b"damaged")
+    assert follow().rooms == ("A",)
+    assert follow(all_rooms=True).paintings == 9
 
 
 def test_a_device_is_listed_once_it_is_up_to_date(server, follow, add):

@@ -45,7 +45,9 @@ def make_parser() -> ArgumentParser:
         _setting(each, "--bundle", "ARTGLANCE_BUNDLE", "the bundle", **file)
         each.add_argument("--json", action="store_true", help="print one JSON object a line")
     for each in (sync, watch):
-        each.add_argument("--room", **rooms, help="sync only this room; repeatable (default: all)")
+        each.add_argument(
+            "--room", **rooms, help="sync only this room; repeatable (default: the bundle's own)"
+        )
         _setting(each, "--name", "ARTGLANCE_DEVICE", "what the server lists this device as")
     for each in (recognize, watch):
         _setting(each, "--lang", "ARTGLANCE_LANG", "the visitor's language, such as it or pt-BR")
@@ -55,6 +57,7 @@ def make_parser() -> ArgumentParser:
         )
 
     sync.add_argument("url", help="the server, or a bundle file on a USB stick")
+    sync.add_argument("--all-rooms", action="store_true", help="widen the bundle to every room")
     sync.add_argument("--every", **seconds, help="go on syncing, this far apart")
     sync.add_argument("--timeout", **seconds, default=10, help="silence that ends an attempt (10)")
     sync.add_argument(
@@ -80,6 +83,8 @@ def parse() -> Namespace:
     options.key = os.environ.get("ARTGLANCE_KEY", "")
     if options.command == "watch" and options.room and not options.sync:
         parser.error("--room chooses what to sync, so it needs --sync")
+    if options.command == "sync" and options.room and options.all_rooms:
+        parser.error("give --room or --all-rooms, not both")
     if options.command != "sync" and not options.font:
         options.font = list(filter(None, os.environ.get("ARTGLANCE_FONT", "").split(os.pathsep)))
     return options

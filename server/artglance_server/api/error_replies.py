@@ -10,8 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from artglance.errors import ArtglanceError, ImageTooLargeError
-from artglance_server.errors import InvalidError, ServerError, TooLargeError, UploadStalledError
+from artglance.errors import ArtglanceError, FormatError, ImageError, ImageTooLargeError
+from artglance_server import limits
+from artglance_server.api.auth import rule_of
+from artglance_server.errors import (
+    DamagedError,
+    InvalidError,
+    ServerError,
+    TooLargeError,
+    UploadStalledError,
+)
 from artglance_server.fields import describe
 
 log = logging.getLogger(__name__)
@@ -27,6 +35,8 @@ def reply_for(error: Exception) -> Response:
         return _reply(499, "disconnected", "")  # for the log, which is how proxies put it
     if isinstance(error, MemoryError):
         error = TooLargeError("The server has too little memory for that. Send a smaller image.")
+    if isinstance(error, FormatError):  # no caller sends one of our own formats
+        error = _damaged(error)
     if not isinstance(error, ArtglanceError):
         log.error("A request failed.", exc_info=error)
         message = "The server failed. Its log has the details; please report them."
@@ -49,6 +59,8 @@ async def handle_error(request: Request, error: Exception) -> Response:
         if in_body and "json" not in request.headers.get("content-type", ""):
             message = "The body must be JSON, with the header 'Content-Type: application/json'."
         return reply_for(InvalidError(message))
+    if isinstance(error, ImageError) and not _takes_pictures(request):
+        return reply_for(_damaged(error))
     if not isinstance(error, HTTPException):
         return reply_for(error)
     if isinstance(error.__cause__, ArtglanceError):
@@ -56,6 +68,15 @@ async def handle_error(request: Request, error: Exception) -> Response:
     unreadable = ("bad_request", f"{error.detail.rstrip('.')}. /docs shows what to send.")
     code, message = _HTTP_ERRORS.get(error.status_code, unreadable)
     return _reply(error.status_code, code, message, error.headers)
+
+
+def _takes_pictures(request: Request) -> bool:
+    return rule_of(request.scope["endpoint"]).body_bytes > limits.JSON_BYTES
+
+
+def _damaged(cause: Exception) -> DamagedError:
+    log.error("Stored data is damaged: %s", cause)
+    return DamagedError.of(cause)
 
 
 def _reply(

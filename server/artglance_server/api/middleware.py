@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable
+from contextlib import AsyncExitStack
 from typing import Any
 
 from fastapi.routing import APIRoute
@@ -24,14 +25,20 @@ class Watchdog:
     """Ends uploads that have stalled. One sweep a second costs less than a timer for each read."""
 
     def __init__(self) -> None:
-        self._waiting: dict[Any, int] = {}
+        self._waiting: dict[Any, float] = {}
         self._seconds = 0
 
-    async def receive(self, receive: Receive) -> Message:
+    async def receive(self, receive: Receive, patience: float) -> tuple[Message, float]:
+        """The next part of a body, if it comes within `patience` seconds; and how many are left.
+
+        Each byte earns a little more time, so an upload that only trickles runs out.
+        """
         task: Any = asyncio.current_task()
-        self._waiting[task] = self._seconds
+        self._waiting[task] = due = self._seconds + patience
         try:
-            return await receive()
+            message = await receive()
+            earned = len(message.get("body", b"")) / limits.UPLOAD_BYTES_A_SECOND
+            return message, min(due - self._seconds + earned, limits.UPLOAD_STALL_SECONDS)
         except asyncio.CancelledError:
             if task in self._waiting:
                 raise
@@ -43,8 +50,8 @@ class Watchdog:
     def sweep(self) -> None:
         """Call it once, on the event loop."""
         self._seconds += 1
-        for task, since in list(self._waiting.items()):
-            if self._seconds - since > limits.UPLOAD_STALL_SECONDS:
+        for task, due in list(self._waiting.items()):
+            if self._seconds > due:
                 del self._waiting[task]
                 task.cancel()
         asyncio.get_running_loop().call_later(1, self.sweep)
@@ -69,20 +76,38 @@ class RouteGuard:
         most = rule.body_bytes if stated else min(rule.body_bytes, limits.UNSTATED_BYTES)
         if stated and int(stated) > most:
             raise self._too_large(most)
-        received, more = 0, True
+        received, more, patience = 0, True, float(limits.UPLOAD_STALL_SECONDS)
 
         async def limited() -> Message:
-            nonlocal received, more
+            nonlocal received, more, patience
             if not more:
                 return await receive()  # only a disconnection is left to wait for
-            message = await self._watchdog.receive(receive)
+            message, patience = await self._watchdog.receive(receive, patience)
             received += len(message.get("body", b""))
             more = message.get("more_body", False)
             if received > most:
                 raise self._too_large(most)
             return message
 
-        await self.app(scope, limited, send)
+        if rule.access >= Access.EDGE:
+            await self._in_turn(worker.staff_turns, scope, limited, send)
+        elif scope["method"] == "GET" and scope["caller"].role is Access.VISITOR:
+            await self._in_turn(worker.visitors_turns, scope, limited, send)
+        else:
+            await self.app(scope, limited, send)
+
+    async def _in_turn(
+        self, turns: asyncio.Semaphore, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        """A turn ends when the reply is ready, so that a slow reader holds nobody up."""
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(turns)
+
+            async def ending_turn(message: Message) -> None:
+                await turn.aclose()
+                await send(message)
+
+            await self.app(scope, receive, ending_turn)
 
     def _too_large(self, most: int) -> TooLargeError:
         cure = "Send less" if most == self.rule.body_bytes else "State its Content-Length"

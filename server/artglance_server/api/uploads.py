@@ -28,30 +28,31 @@ PHOTO_BODY["content"]["application/octet-stream"] = {"schema": _BINARY}
 
 
 _BOUNDARY = re.compile(rb'boundary=(?:"([^"]+)"|([^;\s]+))', re.IGNORECASE)
-_NAMED_IMAGE = re.compile(
+_PART_NAME = re.compile(
     rb'\r\n(?i:content-disposition:\s*form-data\s*(?:;(?:"[^"]*"|[^";\r])*)*?;\s*name=)'
-    rb'("?)image\1 *(?:;|\r|$)'
+    rb'("?)(\w+)\1 *(?:;|\r|$)'
 )
-_MOST_PARTS, _LONGEST_PART_HEADERS = 20, 2048
+_MOST_PARTS, _LONGEST_PART_HEADERS, _LONGEST_FIELD = 20, 2048, 2048
 
 
-def photo_in(body: bytes, content_type: bytes) -> bytes:
-    """The multipart field `image`, or else the whole body.
+def photo_in(body: bytes, content_type: bytes) -> tuple[bytes, list[tuple[bytes, bytes]]]:
+    """The multipart field `image`, or else the whole body; and the form's other fields.
 
     Starlette's parser spools a large photo to disk. Calling python-multipart directly takes more
     code than this, and about 1.6 times as long for a kiosk's frame.
     """
     if content_type[:10].lower() != b"multipart/":
-        return body
+        return body, []
     if boundary := _BOUNDARY.search(content_type):
         delimiter = b"\r\n--" + (boundary[1] or boundary[2])
         images: list[slice] = []
+        others: list[tuple[bytes, bytes]] = []
         end = body.find(delimiter[2:]) - 2  # the first has no line break before it
         for _ in range(_MOST_PARTS if end >= -2 else 0):
             headers = end + len(delimiter)
             if body[headers : headers + 2] == b"--":
                 if len(images) == 1:
-                    return body[images[0]]
+                    return body[images[0]], others
                 raise ImageError(
                     f"The form has {len(images)} fields called `image`. Send one photo in one."
                 )
@@ -59,8 +60,11 @@ def photo_in(body: bytes, content_type: bytes) -> bytes:
             end = body.find(delimiter, gap + 2)
             if gap < 0 or end < 0:
                 break
-            if _NAMED_IMAGE.search(body, headers, gap):
+            named = _PART_NAME.search(body, headers, gap)
+            if named and named[2] == b"image":
                 images.append(slice(gap + 4, end))
+            elif named:
+                others.append((named[2], body[gap + 4 : min(end, gap + _LONGEST_FIELD)]))
     raise InvalidError(
         "The body is not the short multipart form that its Content-Type promises. "
         "Let your HTTP library set that header, or send the photo as the whole body."

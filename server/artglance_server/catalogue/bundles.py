@@ -10,14 +10,19 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from artglance.collection import Collection
 from artglance.formats.atomic import write_atomically
 from artglance.formats.bundle import Bundle
 from artglance.formats.delta import Delta
 from artglance.index.vocabulary import Vocabulary
+from artglance.painting import Painting
+from artglance.rooms import check_rooms
 from artglance_server.errors import ServerError
 from artglance_server.runtime.live_collection import Snapshot
 from artglance_server.store import Head, Store
 from artglance_server.store.database import translate_errors
+from artglance_server.store.deltas import Window, read_delta
+from artglance_server.store.records import lookup_form
 
 _FILES_KEPT = 8
 _OPENING_SECONDS = 30  # for a reply to open its file, which it can then read even if pruned
@@ -28,25 +33,43 @@ class UnknownCursorError(ServerError):
 
     def __init__(self) -> None:
         super().__init__(
-            "The bundle is from another catalogue, or from before a restore or a re-index, "
-            "so no delta leads from it."
+            "The bundle is from another catalogue, or from before a restore, a purge or an "
+            "upgrade, so no delta leads from it."
         )
 
 
-def make_bundle(store: Store, snapshot: Snapshot, rooms: tuple[str, ...]) -> Bundle:
-    collection, head = snapshot.collection, snapshot.head
-    if rooms:
-        elsewhere = [p.id for p in collection.paintings.values() if p.room not in rooms]
-        collection = collection.updated([], elsewhere, collection.revision)
+def bundled(collection: Collection, rooms: Sequence[str], window: Window) -> dict[str, Painting]:
+    """The paintings that a bundle of these rooms, or of all, holds."""
+    return {
+        each.id: each
+        for each in collection.paintings.values()
+        if (not rooms or each.room in rooms) and window.meets(each.show_from, each.show_until)
+    }
+
+
+def check_bundle_rooms(collection: Collection, rooms: Sequence[str], window: Window) -> None:
+    check_rooms(rooms, {each.room for each in bundled(collection, (), window).values()} - {""})
+
+
+def make_bundle(
+    store: Store, snapshot: Snapshot, rooms: tuple[str, ...], window: Window | None = None
+) -> Bundle:
+    collection, head, window = snapshot.collection, snapshot.head, window or Window.from_today()
+    if others := collection.paintings.keys() - bundled(collection, rooms, window).keys():
+        collection = collection.updated([], others, collection.revision)
     collection = collection.compacted(_newer_vocabulary(store, head, collection.vocabulary.id))
     pictures = [p.picture for p in collection.paintings.values() if p.picture]
-    return Bundle(collection, store.thumbnails(pictures), head.cursor, rooms)
+    return Bundle(collection, store.thumbnails(pictures), window.cursor(head), rooms)
 
 
-def make_delta(store: Store, since: str, vocabulary: str, rooms: tuple[str, ...]) -> Delta:
+def make_delta(
+    store: Store, since: str, vocabulary: str, rooms: tuple[str, ...], window: Window | None = None
+) -> Delta:
     """What a device lacks whose bundle has the cursor `since` and the vocabulary of that id."""
-    changes = store.changes(since, rooms) if store.knows(since) else None
-    if changes is None or changes.reset:
+    window = window or Window.from_today()
+    with store.database.reading() as connection:
+        changes = read_delta(connection, since, [lookup_form(room) for room in rooms], window)
+    if changes is None:
         raise UnknownCursorError
     head = changes.head
     # The store sends a cover's features again whenever the cover changes, so the two go together.
@@ -55,10 +78,10 @@ def make_delta(store: Store, since: str, vocabulary: str, rooms: tuple[str, ...]
     ]
     return Delta(
         since=since,
-        cursor=head.cursor,
+        cursor=window.cursor(head),
         revision=head.revision,
         entries=changes.entries,
-        removed=sorted(changes.removed),
+        removed=changes.removed,
         thumbnails=store.thumbnails(pictures),
         vocabulary=_newer_vocabulary(store, head, vocabulary),
     )
@@ -98,7 +121,7 @@ class Spool:
 
     def _claim(self, name: str) -> Path | None:
         """The current file of that name, if any, marked so that it is not pruned just now."""
-        path = self._folder / f"{self._store.head().cursor}.{name}"
+        path = self._folder / f"{Window.from_today().cursor(self._store.head())}.{name}"
         with self._pruning, suppress(FileNotFoundError):
             os.utime(path)
             return path

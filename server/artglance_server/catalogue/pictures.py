@@ -3,10 +3,12 @@
 import datetime
 from functools import lru_cache
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from artglance.collection import Collection
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
+from artglance.painting import Painting
 from artglance_server import limits
 from artglance_server.errors import NotFoundError
 from artglance_server.store import Store
@@ -20,7 +22,7 @@ class Pictures:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._recent = lru_cache(128)(self.jpeg)
-        self._owner = lru_cache(1024)(self._read_owner)
+        self._cards: WeakKeyDictionary[Collection, dict[str | None, Painting]] = WeakKeyDictionary()
 
     def jpeg(self, key: str, size: Size) -> bytes:
         if size == "thumbnail":
@@ -30,13 +32,8 @@ class Pictures:
 
     def public_jpeg(self, collection: Collection, key: str, size: Size) -> bytes:
         """Only the cover of a painting that is on view."""
-        if collection.has_reference(key):
-            painting = collection.paintings.get(self._owner(key, collection.revision))
-            today = datetime.date.today().isoformat()
-            if painting and painting.picture == key and painting.on_view(today):
-                return self._recent(key, size)
+        if (cards := self._cards.get(collection)) is None:
+            cards = self._cards[collection] = {p.picture: p for p in collection.paintings.values()}
+        if key in cards and cards[key].on_view(datetime.date.today().isoformat()):
+            return self._recent(key, size)
         raise NotFoundError("That picture is no longer shown. Ask for the painting again.")
-
-    def _read_owner(self, key: str, revision: int) -> str:
-        """A rename or a merge changes it, so it is kept only for one revision."""
-        return self._store.reference(key).painting_id

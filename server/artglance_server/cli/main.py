@@ -25,6 +25,7 @@ from artglance_server.cli.commands import (
     upkeep,
 )
 from artglance_server.cli.output import complain
+from artglance_server.private_files import restrict_new_files
 
 Commands = dict[str, Callable[..., None]]
 
@@ -68,11 +69,14 @@ def _show_version(asked: bool) -> None:
 
 
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Point a camera at a painting and learn at once which one it is."""
+    if context.invoked_subcommand != "bundle":  # that is made to be handed out
+        restrict_new_files()
 
 
 def _group(commands: Commands, **options: Any) -> typer.Typer:

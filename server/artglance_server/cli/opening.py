@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from artglance_server.store import Store
 
 
-def open_store(data: Path, method: str | None = None, *, create: bool = False) -> "Store":
+def open_store(
+    data: Path, method: str | None = None, *, create: bool = False, switch: bool = False
+) -> "Store":
     """`open_catalogue` for the folder `data`, with a progress bar if it has to index."""
     from artglance_server.catalogue.opening import open_catalogue
     from artglance_server.runtime.processes import single_threaded
@@ -24,4 +26,6 @@ def open_store(data: Path, method: str | None = None, *, create: bool = False) -
                 console.print(f"Indexing {total} stored images.")
             bar.update(task, completed=done, total=total, visible=True)
 
-        return open_catalogue(load_settings(data=data), method, report, create=create)
+        return open_catalogue(
+            load_settings(data=data), method, report, create=create, switch=switch
+        )

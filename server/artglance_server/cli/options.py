@@ -15,7 +15,7 @@ MethodName = Annotated[
     typer.Option(
         "--method",
         metavar="NAME",
-        help="Match by `default` or `orb`. The catalogue remembers it; changing it re-indexes.",
+        help="Match by `default` or `orb`. Only `reindex` changes a catalogue's method.",
     ),
 ]
 Rooms = Annotated[

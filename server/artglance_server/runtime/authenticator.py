@@ -83,6 +83,7 @@ class Authenticator:
         self.set_keys([])
 
     def set_keys(self, keys: Sequence[Key]) -> None:
+        self.keys = keys
         stored = {key.digest: Caller(Access[key.role.upper()], key.name, key.id) for key in keys}
         self._callers = stored | self._configured
         self._identify = lru_cache(1024)(partial(_identify, self._callers))

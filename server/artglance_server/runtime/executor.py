@@ -7,6 +7,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from artglance_server import limits
 from artglance_server.errors import BusyError
 
 T = TypeVar("T")
@@ -29,9 +30,9 @@ class Pool:
         for inbox in self._idle:
             threading.Thread(target=self._serve, args=[inbox], name=name, daemon=True).start()
 
-    def admit(self, share: float = 1) -> None:
-        """Refuse if `share` of the queue is taken. Call it before reading a body, too."""
-        if self.pending >= self._limit * share:
+    def admit(self) -> None:
+        """Refuse if the queue is full. Call it before reading a body, too."""
+        if self.pending >= self._limit:
             raise BusyError("The server has too much to do. Try again in a second.")
 
     def run(self, function: Callable[..., T], *args: Any) -> asyncio.Future[T]:
@@ -66,3 +67,17 @@ class Pool:
         self.pending -= 1
         if not future.cancelled():
             settle(outcome)
+
+
+class Lane:
+    """The queues and memory of one kind of caller, which no other kind can use up."""
+
+    def __init__(self, frames: Pool, large: Pool, slow: Pool, memory: int) -> None:
+        self.frames, self.large, self.slow, self._memory = frames, large, slow, memory
+        self.held_bytes = 0
+
+    def hold(self, more: int, size: int) -> None:
+        """Account for `more` bytes of a photo that has now reached `size`."""
+        self.held_bytes += more
+        if self.held_bytes > self._memory + limits.FRAME_MEMORY * (size <= limits.FRAME_BYTES):
+            raise BusyError("The server is receiving too many large photos. Try again.")

@@ -1,20 +1,26 @@
 """Keeping a searchable collection in step with the store, by way of a cache on disk."""
 
 import logging
+import os
 import threading
+import weakref
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
 
-from artglance.collection import Collection
+from artglance.collection import Collection, Entry
 from artglance.errors import FormatError
 from artglance.formats import index_cache
 from artglance.index.segment import Segment
+from artglance.methods import get_method
 from artglance_server.errors import DiskFullError
+from artglance_server.runtime.standby import Standby
 from artglance_server.store import Changes, Head, Store
+from artglance_server.store.records import feature_kind
+from artglance_server.store.reindex import features_of
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +33,24 @@ class Snapshot:
     head: Head
 
 
+class _MappedFile:
+    """Reading a mapped file that has been cut short kills the process, so it is checked first."""
+
+    def __init__(self, path: Path) -> None:
+        self._descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._descriptor)
+        self._opened = os.fstat(self._descriptor)
+
+    def is_intact(self) -> bool:
+        now, then = os.fstat(self._descriptor), self._opened
+        return now.st_size == then.st_size and now.st_mtime_ns == then.st_mtime_ns
+
+
 class LiveCollection:
     """One process's collection. Searches take `snapshot`, which is replaced and never changed."""
 
-    def __init__(self, store: Store, *, share: bool = True) -> None:
+    def __init__(self, store: Store, *, share: bool = True, standby: Standby | None = None) -> None:
+        """With `standby`, it starts from that and the cache, and asks the store nothing."""
         self._store = store
         self._folder = store.settings.data / "cache"
         self._file_lock = FileLock(store.settings.data / "cache.lock")
@@ -38,14 +58,28 @@ class LiveCollection:
         self._stamp: tuple[int, int] | None = None
         self._unsaved = False
         self._cached: Sequence[Segment] = ()
+        self._mapped: _MappedFile | None = None
+        self.base: tuple[Collection, str] | None = None
+        """What the cache file holds, and its cursor."""
+        if standby:
+            self.snapshot = self._resumed(standby)
+            return
         # Workers start together. One builds a missing cache and the rest then share it.
         with self._file_lock:
             self.snapshot = self._load() or self._rebuilt(store.changes(None))
             if self._unsaved and share:
                 self._save(self.snapshot)
 
+    def is_readable(self) -> bool:
+        """False if something has written into the cache file. Then `catch_up` before searching."""
+        return self._mapped is None or self._mapped.is_intact()
+
     def catch_up(self) -> Snapshot:
         with self._lock:
+            if not self.is_readable():
+                self.snapshot = self._rebuilt(self._store.changes(None))
+                self._mapped = self.base = None
+                log.warning("The index cache was altered while in use. The index was rebuilt.")
             self.snapshot = self._advanced(self.snapshot.collection, self.snapshot.head.cursor)
             return self.snapshot
 
@@ -113,17 +147,33 @@ class LiveCollection:
         return Snapshot(empty.updated(everything.entries, (), head.revision), head)
 
     def _load(self) -> Snapshot | None:
+        try:
+            collection, cursor, mapped = self._map()
+        except (FormatError, OSError) as error:
+            if self._stamp:
+                log.warning("The index cache is unusable, so it will be rebuilt: %s", error)
+            self._unsaved = True
+            return None
+        self._unsaved, self._cached = False, collection.segments
+        snapshot = self._advanced(collection, cursor)
+        self._mapped, self.base = mapped, None if self._unsaved else (collection, cursor)
+        return snapshot
+
+    def _map(self) -> tuple[Collection, str, _MappedFile]:
         with self._file_lock:
             self._stamp = _stamp_of(self._folder)
-            try:
-                collection, meta = index_cache.load(self._folder)
-            except (FormatError, OSError) as error:
-                if self._stamp:
-                    log.warning("The index cache is unusable, so it will be rebuilt: %s", error)
-                self._unsaved = True
-                return None
-        self._unsaved, self._cached = False, collection.segments
-        return self._advanced(collection, meta["cursor"])
+            mapped = _MappedFile(self._folder / index_cache.FILE)
+            collection, meta = index_cache.load(self._folder)
+        return collection, meta["cursor"], mapped
+
+    def _resumed(self, standby: Standby) -> Snapshot:
+        collection, cursor, self._mapped = self._map()
+        if cursor != (delta := standby.delta).since:
+            raise FormatError("The standby file was made for another index cache.")
+        self._cached, self.base = collection.segments, (collection, cursor)
+        return Snapshot(
+            collection.updated(delta.entries, delta.removed, delta.revision), standby.head
+        )
 
     def _save(self, snapshot: Snapshot) -> None:
         self._unsaved, self._cached = False, snapshot.collection.segments[:1]
@@ -159,9 +209,24 @@ def _vocabulary_differs(snapshot: Snapshot) -> bool:
 
 def load_collection(store: Store) -> Collection:
     """The current collection at its best, for a command. Leaves the cache ready for `serve`."""
+    return snapshot_by(store, None).collection
+
+
+def snapshot_by(store: Store, method_name: str | None) -> Snapshot:
+    """As `load_collection`. One by another method is made in memory, and nothing is stored."""
     live = LiveCollection(store, share=False)
     live.maintain()
-    return live.snapshot.collection
+    own, head = live.snapshot.collection, live.snapshot.head
+    if method_name is None or method_name == head.method:
+        return live.snapshot
+    method = get_method(method_name)
+    entries = [
+        Entry(each, {key: features_of(store, method, key) for key in own.reference_keys(each.id)})
+        for each in own.paintings.values()
+    ]
+    collection = Collection(method.name).updated(entries, (), head.revision).maintained()
+    other = replace(head, method=method.name, kind=feature_kind(method), vocabulary=None)
+    return Snapshot(collection, other)
 
 
 def ready_cache(store: Store) -> None:

@@ -13,11 +13,13 @@ from contextlib import suppress
 from artglance.collection import Collection
 from artglance.errors import ArtglanceError
 from artglance.recognizer import Recognizer
+from artglance_server import limits
 from artglance_server.catalogue.pictures import Pictures
 from artglance_server.catalogue.purging import sweep_caches
 from artglance_server.errors import UnavailableError
+from artglance_server.runtime import standby
 from artglance_server.runtime.authenticator import Authenticator
-from artglance_server.runtime.executor import Pool
+from artglance_server.runtime.executor import Lane, Pool
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.runtime.maintenance import busy_file
 from artglance_server.runtime.metrics import Metrics
@@ -37,20 +39,35 @@ TOKEN_TIMEOUT_SECONDS = 2  # after which a request is answered from the last sna
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.store = store = Store.open(settings)
-        self.live = LiveCollection(store)
         self.authenticator = Authenticator(settings)
-        self.secret = store.secret()
+        self._outage_logged = False
+        try:
+            self.store = store = Store.open(settings)
+            self.live = LiveCollection(store)
+            self.secret = store.secret()
+        except UnavailableError as error:
+            saved = standby.load(settings, error)
+            self.store = store = Store(settings)
+            self.live = LiveCollection(store, standby=saved)
+            self.secret = saved.secret
+            self.authenticator.set_keys(saved.keys)
+            self._set_stale(error)
         self.pictures = Pictures(store)
         self.text_search = TextSearch(store)
         self.metrics = Metrics()
         self.request_log = RequestLog(self.metrics, store.counts)
         # One thread each: a second would spend half a core on the interpreter lock. Add workers.
-        self.fast_pool = Pool("frames", 1, settings.queue)
-        self.large_pool = Pool("large photos", 1, settings.queue)
+        frames, large = Pool("frames", 1, settings.queue), Pool("large photos", 1, settings.queue)
         self.slow_pool = Pool("slow", 2, settings.queue)
+        self.museum = Lane(frames, large, self.slow_pool, limits.UPLOAD_MEMORY)
+        frames, rest = (
+            Pool("visitors", 1, settings.queue),
+            Pool("visitors' slow", 1, settings.queue),
+        )
+        self.visitors = Lane(frames, rest, rest, limits.PUBLIC_UPLOAD_MEMORY)
+        # Routes that are not coroutines share 40 threads. These leave some for kiosks.
+        self.visitors_turns, self.staff_turns = asyncio.Semaphore(1), asyncio.Semaphore(24)
         self.photos_arriving = False
-        self.upload_bytes = 0
 
         self._change = ChangeToken(store.database)
         self._token_thread = ThreadPoolExecutor(1, thread_name_prefix="change token")
@@ -58,11 +75,14 @@ class Worker:
         self._swept = 0
         self._keys_lock = threading.Lock()
         self._closing = threading.Event()
+        self._standby = standby.Saver(settings)
         self._follow()
+        self.live.snapshot.collection.prepare()
         self._threads = [
             threading.Thread(target=self._repeat, args=task, daemon=True)
             for task in (
                 (self._follow, FOLLOW_SECONDS),
+                (self._save_standby, FOLLOW_SECONDS),
                 (self.request_log.catch_up, FOLLOW_SECONDS),
                 (self.request_log.save_counts, FLUSH_SECONDS),
             )
@@ -92,7 +112,7 @@ class Worker:
 
     def collection(self) -> Collection:
         """The collection as of the last `refresh` or later. It may query: call it in a thread."""
-        snapshot = self.live.snapshot
+        snapshot = self.live.snapshot if self.live.is_readable() else self.live.catch_up()
         if snapshot.head.token != self._change.token and not self.stale:
             try:
                 snapshot = self.live.follow()
@@ -114,7 +134,8 @@ class Worker:
 
     def update_gauges(self) -> None:
         metrics, snapshot = self.metrics, self.live.snapshot
-        metrics.queue.set(self.fast_pool.pending + self.large_pool.pending)
+        lanes = self.museum, self.visitors
+        metrics.queue.set(sum(lane.frames.pending + lane.large.pending for lane in lanes))
         metrics.revision.set(snapshot.head.revision)
         metrics.paintings.set(len(snapshot.collection.paintings))
         metrics.stale.set(self.stale)
@@ -126,6 +147,8 @@ class Worker:
         self._token_thread.shutdown(wait=False, cancel_futures=True)
         with suppress(ArtglanceError):
             self.request_log.save_counts()
+        with suppress(OSError):
+            self._save_standby(hurry=True)
         self._change.close()
         self.store.close()
 
@@ -144,13 +167,15 @@ class Worker:
             if self.stale:
                 self._change.read()
                 self.store.database.unavailable = False
-                log.warning("The database is available again.")
             self._refresh()
             self.collection().prepare()
             if (purged := self.live.snapshot.head.purged) != self._swept:
                 sweep_caches(self.store, purged)
                 self._swept = purged
             self.live.adopt_cache()
+            if self._outage_logged and not self.stale:
+                self._outage_logged = False
+                log.warning("The database is available again.")
         except UnavailableError as error:
             self._set_stale(error)
         self.update_gauges()
@@ -162,9 +187,15 @@ class Worker:
         if supervisor and not supervisor.is_alive():
             signal.raise_signal(signal.SIGTERM)  # or it would keep the port from the next server
 
+    def _save_standby(self, hurry: bool = False) -> None:
+        if self.settings.database_url and (base := self.live.base) and self.live.is_readable():
+            snapshot, keys = self.live.snapshot, self.authenticator.keys
+            self._standby.save(base, snapshot.collection, snapshot.head, keys, self.secret, hurry)
+
     def _set_stale(self, cause: Exception) -> None:
-        if not self.stale:
-            self.store.database.unavailable = True
+        self.store.database.unavailable = True
+        if not self._outage_logged:
+            self._outage_logged = True
             log.warning(
                 "Answering from the last snapshot. %s", str(cause) or "The database is slow."
             )

@@ -1,31 +1,34 @@
 """Backups: a zip file that holds the catalogue as one SQLite database, wherever it came from."""
 
+import os
+import shutil
+import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, func, insert, select
 
 from artglance.errors import FormatError
 from artglance.formats.atomic import replace_durably
-from artglance_server.errors import ConflictError
+from artglance_server.errors import ConflictError, UnavailableError
+from artglance_server.settings import Settings
 from artglance_server.store import schema
 from artglance_server.store.database import SQLITE_FILE, Database, sqlite_engine, translate_errors
-from artglance_server.store.schema import new_token
-from artglance_server.store.store import Store
 
-_TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.leases]
+TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.leases]
 
 
-def _copy(table: Table, source: Connection, target: Connection) -> None:
+def copy_table(table: Table, source: Connection, target: Connection) -> None:
     size = 16 if table is schema.pictures else 500
     for rows in source.execute(select(table).execution_options(yield_per=size)).partitions():
         target.execute(insert(table), [row._asdict() for row in rows])
 
 
-def _count(connection: Connection) -> int:
+def count_paintings(connection: Connection) -> int:
     return connection.execute(select(func.count()).select_from(schema.paintings)).scalar_one()
 
 
@@ -37,7 +40,43 @@ def _is_backup(path: Path) -> bool:
         return False
 
 
-def back_up(store: Store, path: Path) -> int:
+@contextmanager
+def opened_for_backup(settings: Settings, backup: Path) -> Iterator[Database]:
+    """The database, or a passing copy beside `backup` if its folder cannot be written."""
+    file = settings.data / SQLITE_FILE
+    if settings.database_url or all(os.access(path, os.W_OK) for path in (settings.data, file)):
+        with closing(Database.of(settings)) as database:
+            database.migrate()
+            yield database
+        return
+    backup.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        translate_errors(),
+        tempfile.TemporaryDirectory(dir=backup.parent, prefix=".backup-") as folder,
+    ):
+        _copy_unwritable(file, copy := Path(folder, SQLITE_FILE))
+        with closing(Database(sqlite_engine(copy))) as database:
+            database.migrate()
+            yield database
+
+
+def _copy_unwritable(file: Path, copy: Path) -> None:
+    """SQLite can read it in place only through the -shm file of a process that has it open."""
+    if not Path(f"{file}-shm").exists():
+        for part in file.parent.glob(f"{file.name}*"):
+            shutil.copyfile(part, copy.with_name(part.name))
+        return
+    try:
+        with (
+            closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as source,
+            closing(sqlite3.connect(copy)) as target,
+        ):
+            source.backup(target)
+    except sqlite3.Error as error:
+        raise UnavailableError(f"{file} could not be copied ({error}).") from error
+
+
+def back_up(catalogue: Database, path: Path) -> int:
     """Write the catalogue as it is at one moment. Returns how many paintings it has."""
     if path.exists() and path.stat().st_size and not _is_backup(path):
         raise ConflictError(f"{path} exists and is not a backup. Choose another name.")
@@ -49,10 +88,10 @@ def back_up(store: Store, path: Path) -> int:
         copy, packed = Path(folder, SQLITE_FILE), Path(folder, "backup.zip")
         with closing(Database(sqlite_engine(copy))) as database:
             database.migrate()
-            with store.database.reading() as source, database.writing() as target:
-                for table in _TABLES:
-                    _copy(table, source, target)
-                count = _count(target)
+            with catalogue.reading() as source, database.writing() as target:
+                for table in TABLES:
+                    copy_table(table, source, target)
+                count = count_paintings(target)
         packed.touch(0o600)  # it holds private fields
         with zipfile.ZipFile(packed, "w") as archive:  # for its checksum; JPEG does not shrink
             archive.write(copy, SQLITE_FILE)
@@ -76,26 +115,3 @@ def unpack(path: Path, folder: Path) -> Database:
         database.close()
         raise
     return database
-
-
-def restore(store: Store, backup: Database, *, replace: bool) -> int:
-    """Swap the catalogue for the backup's in one transaction. Returns how many paintings it has."""
-    secret = select(schema.state.c.secret)
-    with backup.reading() as source, store.write() as writer:
-        target = writer.connection
-        if not replace and (count := _count(target)):
-            raise ConflictError(
-                f"The catalogue already has {count} paintings. "
-                "Add --force to replace them, or restore into an empty --data folder."
-            )
-        # Going back in time must neither revive a revoked key nor lock out a newer kiosk.
-        kept = [schema.keys] if source.scalar(secret) == target.scalar(secret) else []
-        tables = [table for table in _TABLES if table not in (schema.state, *kept)]
-        for table in reversed(tables):
-            target.execute(delete(table))
-        for table in tables:
-            _copy(table, source, target)
-        # Updated in place, since other writers are waiting for this row.
-        state = source.execute(select(schema.state)).one()._asdict()
-        target.execute(update(schema.state), state | {"keys_token": new_token()})
-        return _count(target)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, null, select
+from sqlalchemy import ColumnElement, Connection, case, null, select
 
 from artglance.collection import Entry
 from artglance.painting import Painting
@@ -55,25 +55,33 @@ def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str
     if rooms:
         changed.append(paintings.c.room.in_(rooms))
 
+    entries, unready = read_entries(connection, head, since, *changed)
+    return Changes(head, known is None, entries, [] if known is None else removed + unready)
+
+
+def read_entries(
+    connection: Connection, head: Head, since: int, *chosen: ColumnElement[bool]
+) -> tuple[list[Entry], list[str]]:
+    """The chosen paintings for a follower at revision `since`, and the ids of any not ready."""
     lacking = (features.c.revision > since) | (paintings.c.placed > since)
     rows = connection.execute(
         select(features.c.key, case((lacking, features.c.data), else_=null()))
         .select_from(paintings.join(references).join(features))
-        .where(*changed, features.c.kind == head.kind)
+        .where(*chosen, features.c.kind == head.kind)
     )
     held = {key: None if data is None else Reference.from_bytes(data) for key, data in rows}
 
-    entries = []
-    ids = sorted(connection.scalars(select(paintings.c.id).where(*changed)))
+    entries, unready = [], []
+    ids = sorted(connection.scalars(select(paintings.c.id).where(*chosen)))
     for record in read_records(connection, ids):
         painting = public_view(record, head.public_fields)
         # A reference lacks features only while it waits to be indexed again.
         indexed = {it.feature_key: held[it.key] for it in record.references if it.key in held}
         if painting and (indexed or not record.references):
             entries.append(Entry(painting, indexed))
-        elif known is not None:
-            removed.append(record.id)
-    return Changes(head, known is None, entries, removed)
+        else:
+            unready.append(record.id)
+    return entries, unready
 
 
 def read_off_view(connection: Connection, cursor: str | None) -> Changes:

@@ -6,8 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, inspect, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Table,
+    create_engine,
+    event,
+    exc,
+    inspect,
+    make_url,
+    text,
+)
 
+from artglance.errors import FormatError
 from artglance_server.errors import (
     DamagedError,
     DiskFullError,
@@ -15,6 +27,7 @@ from artglance_server.errors import (
     NewerDataError,
     UnavailableError,
 )
+from artglance_server.private_files import restrict
 from artglance_server.settings import Settings
 
 T = TypeVar("T")
@@ -23,6 +36,12 @@ SQLITE_FILE = "catalogue.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 SCHEMA_VERSIONS = sorted(path.name[:4] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 _MIGRATION_LOCK = 0x41727447  # any number, so long as every replica uses the same
+_NOT_UTF8 = (
+    "The PostgreSQL database must be in UTF-8. Make one with `createdb --encoding=UTF8 "
+    "--template=template0 NAME`, and restore any backup into that."
+)
+# A read that waits on a lock holds a thread, and whoever waits behind that.
+_READ_LOCK_TIMEOUT = "SET LOCAL lock_timeout = '2s'"
 
 
 def sqlite_engine(path: Path) -> Engine:
@@ -56,7 +75,12 @@ def _postgres_engine(address: str) -> Engine:
     try:
         return create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10},
+            connect_args={
+                "connect_timeout": 3,
+                "tcp_user_timeout": 10_000,
+                "keepalives_idle": 10,
+                "client_encoding": "utf8",
+            },
             pool_pre_ping=True,
             pool_timeout=10,
             hide_parameters=True,
@@ -70,7 +94,9 @@ def translate_errors() -> Iterator[None]:
     """Turn the drivers' failures into errors that say what to do."""
     try:
         yield
-    except (exc.IntegrityError, exc.DataError):
+    except (exc.IntegrityError, exc.DataError) as error:
+        if getattr(error.orig, "sqlstate", None) == "22P05":  # a letter that its encoding lacks
+            raise UnavailableError(_NOT_UTF8) from error
         raise  # a bug here, not a fault there
     except exc.DBAPIError as error:
         cause = str(error.orig).splitlines()[0]
@@ -80,7 +106,7 @@ def translate_errors() -> Iterator[None]:
         ):
             raise DiskFullError from error
         if sqlite_name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise DamagedError(f"The catalogue is damaged ({cause}). Restore a backup.") from error
+            raise DamagedError.of(cause) from error
         raise UnavailableError(
             f"The database cannot be used ({cause}). Check it, then try again."
         ) from error
@@ -93,8 +119,10 @@ def translate_errors() -> Iterator[None]:
 
 
 class Database:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, folder: Path | None = None) -> None:
         self.engine = engine
+        self.folder = folder
+        """The data folder, unless this is a passing copy."""
         self.is_sqlite = engine.dialect.name == "sqlite"
         self.unavailable = False
         """While set, calls fail at once. The worker clears it when the database answers again."""
@@ -102,8 +130,9 @@ class Database:
     @classmethod
     def of(cls, settings: Settings) -> "Database":
         if settings.database_url:
-            return cls(_postgres_engine(settings.database_url.get_secret_value()))
-        return cls(sqlite_engine(settings.data / SQLITE_FILE))
+            return cls(_postgres_engine(settings.database_url.get_secret_value()), settings.data)
+        restrict(*settings.data.glob(f"{SQLITE_FILE}*"))  # an earlier release left them open
+        return cls(sqlite_engine(settings.data / SQLITE_FILE), settings.data)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -114,8 +143,11 @@ class Database:
             raise UnavailableError(
                 "The database cannot be reached. Recognition goes on. Try again when it is back."
             )
-        with translate_errors(), self.engine.connect() as connection:
-            yield connection
+        try:
+            with translate_errors(), self.engine.connect() as connection:
+                yield connection
+        except FormatError as error:  # of features that were stored in it
+            raise DamagedError.of(error) from error
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -125,6 +157,7 @@ class Database:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
+                connection.exec_driver_sql(_READ_LOCK_TIMEOUT)
             yield connection
 
     @contextmanager
@@ -149,6 +182,8 @@ class Database:
         """None for an empty database. Refuses one from a newer release."""
         with self.reading() as connection:
             if not inspect(connection).has_table("alembic_version"):
+                if not self.is_sqlite and connection.scalar(text("SHOW server_encoding")) != "UTF8":
+                    raise InvalidError(_NOT_UTF8)
                 return None
             version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
         if version is not None and version not in SCHEMA_VERSIONS:

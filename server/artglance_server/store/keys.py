@@ -1,8 +1,10 @@
 """Access keys. Only their digests are stored."""
 
 import hashlib
+import os
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +17,8 @@ from artglance_server.store.records import lookup_form, read_head
 from artglance_server.store.schema import keys, new_token, state
 
 Role = Literal["admin", "edge", "kiosk"]
+
+REVOCATIONS = "revoked-keys"  # beside the database, so that it outlasts damage to that
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ def digest_of(secret: bytes) -> str:
 class Keys:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._revocations = database.folder and database.folder / REVOCATIONS
 
     def all(self) -> list[Key]:
         with self._database.reading() as connection:
@@ -61,6 +66,18 @@ class Keys:
             named = keys.c.id == lookup_form(key_id)
             if not connection.execute(delete(keys).where(named)).rowcount:
                 raise NotFoundError(f"There is no key with the id {key_id[:40]!r}. List the keys.")
+            self._note_revocation(key_id)
+
+    def revoked_here(self) -> list[str]:
+        """The ids of the keys that were ever revoked by way of this data folder."""
+        file = self._revocations
+        return file.read_text(errors="replace").split() if file and file.exists() else []
+
+    def _note_revocation(self, key_id: str) -> None:
+        if self._revocations:
+            with suppress(OSError), self._revocations.open("a") as file:  # never stop a revocation
+                print(lookup_form(key_id), file=file, flush=True)
+                os.fsync(file.fileno())
 
     def _insert(self, connection: Connection, name: str, role: Role) -> tuple[Key, str]:
         secret = f"ag_{secrets.token_hex(24)}"

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from artglance.imaging.decode import decode_image
 from artglance.methods import Method
+from artglance.reference import Reference
 from artglance_server import limits
 from artglance_server.errors import NewerDataError, NotFoundError
 from artglance_server.shapes import Indexing
@@ -37,6 +38,12 @@ def unindexed(store: Store, method: Method) -> list[str]:
         return _lacking(connection, method)
 
 
+def features_of(store: Store, method: Method, feature_key: str) -> Reference:
+    key, _, way = feature_key.partition(".")
+    master = decode_image(store.master(key), limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
+    return Indexing.named(way).extract(method, master)
+
+
 def extract(store: Store, method: Method, keys: list[str]) -> None:
     """Store features for these references. Followers get them if `method` is the one in use."""
     extracted = {}
@@ -45,8 +52,7 @@ def extract(store: Store, method: Method, keys: list[str]) -> None:
         ways = dict(connection.execute(indexing).all())
     for key in ways:
         with suppress(NotFoundError):
-            master = decode_image(store.master(key), limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
-            extracted[key] = Indexing.named(ways[key]).extract(method, master)
+            extracted[key] = features_of(store, method, f"{key}.{ways[key]}")
     kind = feature_kind(method)
     with store.write() as writer:
         connection, in_use = writer.connection, writer.head.kind == kind

@@ -157,3 +157,15 @@ def test_photos_that_are_not_small_jpegs_are_answered_too(server, kind):
     file = io.BytesIO()
     PIL.Image.open(io.BytesIO(photo(1))).save(file, kind)
     assert server.named(file.getvalue() + bytes(2**20 * (kind == "JPEG"))) == ["e1"]
+
+
+def test_rooms_count_as_form_fields_too_and_an_emptied_one_is_passed_over(server):
+    server.add("a", picture(1), room="20")
+    server.add("b", picture(2), room="Sala è")
+
+    def named(*rooms):
+        reply = server.client.post("/recognize", files={"image": photo(1)}, data={"room": rooms})
+        return [match["painting"]["id"] for match in reply.json()["matches"]]
+
+    assert (named("Sala è"), named("20", "Sala è")) == ([], ["a"])
+    assert server.named(photo(1), room=["9", "20"]) == ["a"]

@@ -28,7 +28,7 @@ others = st.lists(
 @given(others, contents, others)
 def test_the_photo_is_found_among_any_other_fields(before, photo, after):
     request = httpx.Request("POST", "/", files=[*before, ("image", ("p.jpg", photo)), *after])
-    assert photo_in(request.read(), request.headers["content-type"].encode()) == photo
+    assert photo_in(request.read(), request.headers["content-type"].encode())[0] == photo
 
 
 @pytest.mark.parametrize(
@@ -42,19 +42,21 @@ def test_the_photo_is_found_among_any_other_fields(before, photo, after):
 @pytest.mark.parametrize("preamble", [b"", b"\r\n", b"a preamble\r\n"])
 def test_forms_as_other_clients_write_them(preamble, disposition):
     body = preamble + b"--a b\r\n" + disposition + b"\r\n\r\nphoto\r\n--a b--"
-    assert photo_in(body, b'Multipart/Form-Data; charset=utf-8; Boundary="a b"') == b"photo"
+    assert photo_in(body, b'Multipart/Form-Data; charset=utf-8; Boundary="a b"')[0] == b"photo"
 
 
 @given(contents)
 def test_any_body_gives_a_part_of_itself_or_a_clear_error(body):
     with suppress(ArtglanceError):
-        assert photo_in(body, b"multipart/form-data; boundary=b") in body
+        assert photo_in(body, b"multipart/form-data; boundary=b")[0] in body
 
 
 def test_a_stalled_upload_is_ended():
     async def stall():
         watchdog = Watchdog()
-        upload = asyncio.create_task(watchdog.receive(asyncio.Event().wait))
+        upload = asyncio.create_task(
+            watchdog.receive(asyncio.Event().wait, limits.UPLOAD_STALL_SECONDS)
+        )
         await asyncio.sleep(0)
         for _ in range(limits.UPLOAD_STALL_SECONDS):
             watchdog.sweep()

@@ -17,6 +17,7 @@ from artglance_server.search.text_search import TextSearch
 from artglance_server.settings import Settings
 from artglance_server.store import Change, Store
 from artglance_server.store.backup import back_up
+from artglance_server.store.deltas import Window
 from tests.formats.test_release_1 import V1
 from tests.server.samples import add, named, prepared
 
@@ -67,7 +68,7 @@ def test_nothing_is_left_anywhere(store, tmp_path, monkeypatch):
         deleted_with_ids(store, ["zqnewid"])
     with store.write() as writer:
         writer.remove("zqnewid")
-    current = store.head().cursor
+    current = Window.from_today().cursor(store.head())
     pictures = [
         middle(getattr(prepared(n), part)) for n in (1, 2, 3) for part in ("master", "thumbnail")
     ]
@@ -79,7 +80,7 @@ def test_nothing_is_left_anywhere(store, tmp_path, monkeypatch):
     assert named(live.catch_up().collection, 2) == search.search("zqtitle", 1).ids == []
     assert named(load_collection(store), 4) == ["other"]
     assert make_delta(store, current, "", ()).removed == []
-    back_up(store, tmp_path / "later.zip")
+    back_up(store.database, tmp_path / "later.zip")
     with zipfile.ZipFile(tmp_path / "later.zip") as backup:
         after = stored_bytes(store) + backup.read("catalogue.db")
     assert [each for each in SECRETS + pictures if each in after] == []

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -6,9 +7,10 @@ import sys
 import PIL.Image
 import pytest
 
+from artglance.formats.bundle import Bundle
 from artglance_server.__main__ import main
 from tests.server.samples import photo, picture
-from tests.serving import Server, eventually, free_port
+from tests.serving import COMMAND, Server, eventually, free_port
 
 
 @pytest.fixture
@@ -135,12 +137,71 @@ def test_a_port_in_use_is_named(run, server, monkeypatch):
 
 def test_a_backup_replaces_a_damaged_catalogue(run, tmp_path):
     run("add", "1.jpg")
+    for name in ("Kept", "Stolen"):
+        run("keys", "create", name, "--role", "admin")
     assert run("backup", "saved.zip")[0] == 0
+    run("keys", "revoke", "Stolen")
     (tmp_path / "artglance-data/catalogue.db").write_bytes(b"nonsense" * 1000)
     assert "Restore a backup" in run("list")[2]
     assert "--force" in run("restore", "saved.zip")[2]
     assert run("restore", "saved.zip", "--force")[0] == 0
+    assert re.findall("Kept|Stolen", run("keys", "list")[1]) == ["Kept"]
     assert run("recognize", "photo1.jpg")[1].startswith("photo1.jpg: 1 ")
+
+
+def test_only_reindex_changes_the_method(run, monkeypatch):
+    monkeypatch.setattr("os.environ", {})
+    run("add", "1.jpg")
+    assert run("recognize", "photo1.jpg", "--method", "orb")[1].startswith("photo1.jpg: 1 ")
+    run("bundle", "orb.bundle", "--method", "orb")
+    assert Bundle.open("orb.bundle").collection.method.name == "orb"
+    assert "reindex --method orb" in run("serve", "--method", "orb", "--port", free_port())[2]
+    assert "method default" in run("reindex")[2]
+    assert "method orb" in run("reindex", "--method", "orb")[2]
+
+
+def test_a_bundle_can_serve_a_device_that_stays_offline(run):
+    run("add", "1.jpg", "--field", "show_from=2999-01-01")
+    assert "0 paintings" in run("bundle", "b")[1]
+    assert "1 paintings" in run("bundle", "b", "--through", "2999-01-01")[1]
+    assert "in the past" in run("bundle", "b", "--through", "2001-01-01")[2]
+
+
+def test_other_users_can_read_nothing_but_a_bundle(run, tmp_path):
+    def open_to_others():
+        files = [file for file in (tmp_path / "made").rglob("*") if file.is_file()]
+        return [file.name for file in files if file.stat().st_mode & 0o077]
+
+    (data := tmp_path / "made/data").mkdir(parents=True)
+    for command in ("add 1.jpg", "reindex", "backup made/b.zip", "export made/out"):
+        os.umask(0o022)
+        assert run(*command.split(), "--data", data)[0] == 0
+    assert open_to_others() == []
+    (data / "catalogue.db").chmod(0o644)  # as release 0.1.0 left it
+    (data / "cache").chmod(0o755)
+    os.umask(0o022)
+    run("bundle", "made/museum.bundle", "--data", data)
+    assert open_to_others() == ["museum.bundle"]
+    assert not (data / "cache").stat().st_mode & 0o077
+
+
+def test_a_read_only_folder_can_be_backed_up(run, tmp_path):
+    run("add", "1.jpg")
+    (data := tmp_path / "artglance-data").chmod(0o500)
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    subprocess.run([*unprivileged, *COMMAND, "backup", "saved.zip"], check=True)
+    data.chmod(0o700)
+    assert "Restored 1 paintings" in run("restore", "saved.zip", "--data", "other")[2]
+
+
+def test_a_database_that_is_not_utf8_is_refused(run, postgres, monkeypatch):
+    import psycopg
+
+    url = postgres.new_database().partition("?")[0]
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE postgres2 ENCODING 'SQL_ASCII' TEMPLATE template0")
+    monkeypatch.setenv("ARTGLANCE_DATABASE_URL", f"{url}2")
+    assert "must be in UTF-8" in run("list")[2]
 
 
 def test_the_first_start_prints_a_curl_line_and_maintenance_trains(tmp_path):

@@ -199,7 +199,10 @@ def test_a_killed_import_resumes_beside_a_running_server(museum, server):
     assert server.named(photo(23)) == ["23"]
 
 
-def test_the_method_can_be_changed(stocked):
-    stocked.run("import", stocked.sheet(HEADER, *FIRST, "c,c.jpg,,,"), "--method", "orb")
+def test_an_import_into_an_empty_catalogue_chooses_the_method(stocked):
+    with stocked.store() as store, store.write() as writer:
+        for record in store.records():
+            writer.remove(record.id)
+    stocked.run("import", stocked.sheet(HEADER, "c,c.jpg,,,"), "--method", "orb")
     with stocked.store() as store:
-        assert (store.head().method, len(store.changes(None).entries)) == ("orb", 3)
+        assert (store.head().method, len(store.changes(None).entries)) == ("orb", 1)

@@ -2,7 +2,7 @@
 
 import base64
 from functools import lru_cache
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, ValidationError
@@ -21,7 +21,8 @@ from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import LANG_HELP, preferred_languages
 from artglance_server.api.serializers import PaintingSerializer
 from artglance_server.api.uploads import PHOTO_BODY, photo_in
-from artglance_server.errors import BusyError, InvalidError
+from artglance_server.catalogue.rooms import rooms_to_search
+from artglance_server.errors import InvalidError
 from artglance_server.fields import Room, describe
 from artglance_server.ocr import extra
 from artglance_server.runtime.request_log import Outcome
@@ -29,10 +30,6 @@ from artglance_server.runtime.worker import Worker
 
 router = APIRouter(tags=["recognition"])
 
-VISITORS_SHARE = 0.5  # of the queue, so that phones cannot crowd out the museum's own kiosks
-# A JPEG up to this size decodes in milliseconds. Anything else may take a second, so it queues
-# apart from the kiosks' frames.
-FRAME_BYTES = limits.MB
 SHOWN_SIDE = 1600  # of the photo that /explain sends back, since browsers cannot show a HEIC
 
 
@@ -69,7 +66,8 @@ _DESCRIPTION = {
 async def recognize(request: Request) -> Response:
     """Name the painting in a photo, sent as the multipart field `image` or as the whole body.
 
-    An unknown painting is a 200 with no matches. The photo is neither stored nor logged.
+    The parameters may be form fields too. An unknown painting is a 200 with no matches.
+    The photo is neither stored nor logged.
     """
     # FastPath calls this directly, so it can take no parameter but the request.
     response, request.scope["outcome"] = await _answer(request, draw=False)
@@ -89,12 +87,9 @@ async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
     scope = request.scope
     worker: Worker = scope["worker"]
     question = _question(scope["query_string"])
-    if question.read_label:
-        extra.require_extra()
     worker.photos_arriving = True
-    pool = worker.slow_pool if draw or question.read_label else worker.fast_pool
-    share = VISITORS_SHARE if scope["caller"].role is Access.VISITOR else 1
-    pool.admit(share)
+    lane = worker.visitors if scope["caller"].role is Access.VISITOR else worker.museum
+    lane.frames.admit()
 
     size = 0
     try:
@@ -106,17 +101,19 @@ async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
                 raise ClientDisconnect
             chunks.append(message["body"])
             size, more = size + len(chunks[-1]), message["more_body"]
-            worker.upload_bytes += len(chunks[-1])
-            if worker.upload_bytes > limits.UPLOAD_MEMORY:
-                raise BusyError("The server is receiving too many large photos. Try again.")
-        data = photo_in(b"".join(chunks), _header(scope, b"content-type"))
+            lane.hold(len(chunks[-1]), size)
+        data, fields = photo_in(b"".join(chunks), _header(scope, b"content-type"))
         chunks.clear()
-        if pool is worker.fast_pool and (size > FRAME_BYTES or data[:2] != b"\xff\xd8"):
-            pool = worker.large_pool
-        pool.admit(share)
+        if fields:
+            question = _question(b"%b&%b" % (scope["query_string"], urlencode(fields).encode()))
+        if question.read_label:
+            extra.require_extra()
+        pool = lane.large if size > limits.FRAME_BYTES or data[:2] != b"\xff\xd8" else lane.frames
+        if draw or question.read_label:
+            pool = lane.slow
         return await pool.run(_reply, scope, question, data, draw)
     finally:
-        worker.upload_bytes -= size
+        lane.held_bytes -= size
 
 
 def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[Response, Outcome]:
@@ -124,9 +121,9 @@ def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[R
     visitor = scope["caller"].role is Access.VISITOR
     photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
     label_search = worker.text_search if question.read_label else None
-    answer = recognition.recognize(
-        worker.recognizer(), photo, question.find, question.room, label_search
-    )
+    recognizer = worker.recognizer()
+    rooms = rooms_to_search(recognizer.collection, question.room, may_list=not visitor)
+    answer = recognition.recognize(recognizer, photo, question.find, rooms, label_search)
 
     wishes = question.lang or _header(scope, b"accept-language").decode("latin-1")
     languages = preferred_languages(wishes, worker.settings.language)
@@ -143,7 +140,7 @@ def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[R
         if reply["not_on_view"]:
             reply["hint"] = None  # nothing is wrong with the photo
     found = [match.painting.id for match in answer.result.matches]
-    outcome = Outcome(found, reply["revision"], question.room, question.count, reply["timings_ms"])
+    outcome = Outcome(found, reply["revision"], rooms, question.count, reply["timings_ms"])
     return Response(to_json(reply), media_type="application/json"), outcome
 
 

@@ -8,12 +8,13 @@ from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
 from artglance.formats.container import stored_checksum
-from artglance.rooms import check_rooms, normal_rooms
+from artglance.rooms import normal_rooms
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import CallerDep, Rooms, WorkerDep
-from artglance_server.catalogue.bundles import Spool, make_bundle, make_delta
+from artglance_server.catalogue.bundles import Spool, check_bundle_rooms, make_bundle, make_delta
 from artglance_server.fields import check_name
+from artglance_server.store.deltas import Window
 
 router = APIRouter(tags=["edge"])
 
@@ -37,11 +38,11 @@ async def get_bundle(
     room: Rooms,
     allow_empty: Annotated[bool, Query(description="Accept a room with no painting.")] = False,
 ) -> Response:
-    """The whole catalogue, or the chosen rooms, as one file for offline recognition."""
+    """What is on view from today to two days ahead, as one file for offline recognition."""
     store, live, rooms = worker.store, worker.live, normal_rooms(room)
     if rooms and not allow_empty:
         snapshot = await run_in_threadpool(live.catch_up)
-        check_rooms(rooms, snapshot.collection.rooms)
+        check_bundle_rooms(snapshot.collection, rooms, Window.from_today())
     file = await worker.slow_pool.run(
         Spool(store).file_for, ["bundle", rooms], lambda: make_bundle(store, live.catch_up(), rooms)
     )
@@ -70,7 +71,7 @@ async def get_delta(
     store, rooms = worker.store, normal_rooms(room)
     name = check_name(device.strip() or caller.name, "device name")
     head = await run_in_threadpool(store.head)
-    if since == head.cursor and head.vocabulary in (None, vocabulary):
+    if since == Window.from_today().cursor(head) and head.vocabulary in (None, vocabulary):
         await run_in_threadpool(store.devices.record, name, head.revision, rooms)
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     file = await worker.slow_pool.run(

@@ -33,8 +33,9 @@ def recognize(
     from artglance.recognizer import Recognizer
     from artglance.rooms import normal_rooms
     from artglance_server import recognition
+    from artglance_server.catalogue.rooms import rooms_to_search
     from artglance_server.ocr import extra
-    from artglance_server.runtime.live_collection import load_collection
+    from artglance_server.runtime.live_collection import snapshot_by
     from artglance_server.search.text_search import TextSearch
 
     if explain and (len(photos) > 1 or explain.suffix.lower() not in (".png", ".jpg", ".jpeg")):
@@ -43,11 +44,12 @@ def recognize(
         fail("--explain would overwrite the photo. Give it another file name.")
     if read_label:
         extra.require_extra()
-    rooms = normal_rooms(room or ())
     failed = False
-    with open_store(data, method) as store:
+    with open_store(data) as store:
         label_search = TextSearch(store) if read_label else None
-        recognizer = Recognizer(load_collection(store).prepare(), store.settings.matching)
+        collection = snapshot_by(store, method).collection.prepare()
+        recognizer = Recognizer(collection, store.settings.matching)
+        rooms = rooms_to_search(collection, normal_rooms(room or ()), may_list=True)
         for path in photos:
             try:
                 answer = recognition.recognize(recognizer, Photo(path), find, rooms, label_search)

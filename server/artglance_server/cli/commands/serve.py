@@ -35,13 +35,18 @@ def serve(
 
 
 def launch(options: dict[str, Any], method: str | None = None) -> None:
-    from artglance_server.runtime import supervisor
+    from artglance_server.errors import UnavailableError
+    from artglance_server.runtime import standby, supervisor
 
     settings = supervisor.configure(options)
-    with open_store(settings.data, method, create=True) as store:
-        with store.write() as writer:  # stored, so that bundles follow it
-            writer.set_public_fields(settings.public_fields)
-        new_key = None if settings.admin_key else store.keys.create_first_admin()
+    new_key = None
+    try:
+        with open_store(settings.data, method, create=True) as store:
+            with store.write() as writer:  # stored, so that bundles follow it
+                writer.set_public_fields(settings.public_fields)
+            new_key = None if settings.admin_key else store.keys.create_first_admin()
+    except UnavailableError as error:
+        standby.load(settings, error)  # or else the workers could not start either
     _greet(settings.host, settings.port, new_key)
     supervisor.run(settings)
 

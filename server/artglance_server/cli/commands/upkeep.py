@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from artglance.text import printable
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
 from artglance_server.cli.output import console, fail
@@ -18,10 +19,13 @@ def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False)], data: Data = DEFAULT_DATA
 ) -> None:
     """Save everything to one file. A server may be running."""
-    from artglance_server.store.backup import back_up
+    from artglance_server.catalogue.opening import require_catalogue
+    from artglance_server.settings import load_settings
+    from artglance_server.store.backup import back_up, opened_for_backup
 
-    with open_store(data) as store:
-        count = back_up(store, file)
+    require_catalogue(settings := load_settings(data=data))
+    with opened_for_backup(settings, file) as database:
+        count = back_up(database, file)
     console.print(f"Saved {count} paintings to {file}.")
 
 
@@ -33,7 +37,7 @@ def restore(
     """Bring a backup back. Running servers and edge devices follow."""
     from artglance_server.errors import DamagedError
     from artglance_server.runtime.live_collection import load_collection
-    from artglance_server.store import backup
+    from artglance_server.store import backup, restoring
     from artglance_server.store.database import SQLITE_FILE
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -42,12 +46,12 @@ def restore(
         closing(backup.unpack(file, Path(folder))) as saved,
     ):
 
-        def bring_back() -> int:
+        def bring_back() -> restoring.Restored:
             with open_store(data, create=True) as store:
-                return backup.restore(store, saved, replace=force)
+                return restoring.restore(store, saved, replace=force)
 
         try:
-            count = bring_back()
+            restored = bring_back()
         except DamagedError:
             if not force:
                 fail("The catalogue there is damaged. Stop its server, and add --force.")
@@ -57,10 +61,26 @@ def restore(
             console.print(
                 f"Moved the damaged catalogue to {aside}. Restart any server that had it."
             )
-            count = bring_back()
+            restored = bring_back()
     with open_store(data) as store:
         load_collection(store)
-    console.print(f"Restored {count} paintings.")
+    console.print(f"Restored {restored.paintings} paintings.")
+    if restored.replaced:
+        console.print(f"What was there before is saved as the backup {restored.replaced}.")
+    if restored.withheld:
+        console.print(
+            f"Hidden or restricted since the backup, and still so: {_some(restored.withheld)}. "
+            f"To show them as the backup does, run `artglance undo {restored.withholding}`."
+        )
+    if restored.keys:
+        console.print(
+            f"The backup's keys now work: {_some(restored.keys)}. Check `artglance keys list`."
+        )
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+    return printable(", ".join(names[:10]) + more)
 
 
 def reindex(data: Data = DEFAULT_DATA, method: MethodName = None) -> None:
@@ -69,7 +89,7 @@ def reindex(data: Data = DEFAULT_DATA, method: MethodName = None) -> None:
 
     if hasattr(os, "nice"):
         os.nice(10)
-    with open_store(data, method) as store:
+    with open_store(data, method, switch=True) as store:
         collection = load_collection(store)
     console.print(
         f"{len(collection)} paintings are indexed by the method {collection.method.name}."

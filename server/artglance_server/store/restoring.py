@@ -1,0 +1,117 @@
+"""Bringing a backup back. It turns back the paintings, but neither access nor usage."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, delete, select, update
+
+from artglance_server.errors import ConflictError
+from artglance_server.store import schema
+from artglance_server.store.backup import TABLES, back_up, copy_table, count_paintings
+from artglance_server.store.database import Database
+from artglance_server.store.journal import Change
+from artglance_server.store.records import read_head, read_records
+from artglance_server.store.schema import deleted, keys, match_counts, new_token, paintings
+from artglance_server.store.store import Store
+from artglance_server.store.visibility import status_of
+from artglance_server.store.writer import Writer
+
+_ACCESS_AND_USAGE = (keys, schema.devices, match_counts, schema.miss_counts)
+
+
+@dataclass(frozen=True)
+class Restored:
+    paintings: int
+    replaced: Path | None
+    """A backup of what was there before, if anything was."""
+    keys: list[str]
+    """The names of the keys that came from the backup."""
+    withheld: list[str]
+    """Paintings that the backup shows, but that had since been taken off view or restricted."""
+    withholding: int | None
+    """The change that keeps them so."""
+
+
+def restore(store: Store, backup: Database, *, replace: bool) -> Restored:
+    """Swap the catalogue for the backup's in one transaction."""
+    secret = select(schema.state.c.secret)
+    with backup.reading() as source, store.database.writing() as target:
+        head = read_head(target, lock=True)
+        if not replace and (count := count_paintings(target)):
+            raise ConflictError(
+                f"The catalogue already has {count} paintings. "
+                "Add --force to replace them, or restore into an empty --data folder."
+            )
+        replaced = _keep_copy(store) if _works(target) else None
+        same_catalogue = source.scalar(secret) == target.scalar(secret)
+        retokened = _retokened(target, source) if same_catalogue else {}
+        restrictions = _restrictions(target, retokened)
+
+        kept = _ACCESS_AND_USAGE if same_catalogue else ()
+        tables = [table for table in TABLES if table not in (schema.state, *kept)]
+        for table in reversed(tables):
+            target.execute(delete(table))
+        for table in tables:
+            copy_table(table, source, target)
+        for now, then in retokened.items():
+            target.execute(update(match_counts).where(match_counts.c.work == now), {"work": then})
+        target.execute(delete(keys).where(keys.c.id.in_(store.keys.revoked_here())))
+        # Updated in place, since other writers are waiting for this row.
+        state = source.execute(select(schema.state)).one()._asdict()
+        target.execute(update(schema.state), state | {"keys_token": new_token()})
+
+        writer = Writer(target, Change("restoring a backup"))
+        writer.set_public_fields(head.public_fields)
+        withheld = _withhold(writer, restrictions)
+        return Restored(
+            count_paintings(target),
+            replaced,
+            [] if same_catalogue else list(target.scalars(select(keys.c.name))),
+            withheld,
+            writer.journal.change_id if writer.journal.save() else None,
+        )
+
+
+def _keep_copy(store: Store) -> Path:
+    name = f"{time.strftime('replaced-%F-%H%M%S')}-{new_token()[:4]}.zip"
+    back_up(store.database, path := store.settings.data / name)
+    return path
+
+
+def _works(connection: Connection) -> dict[str, str]:
+    """The id of every work, deleted ones first."""
+    queries = (select(*table.c["work", "id"]) for table in (deleted, paintings))
+    return {work: name for query in queries for work, name in connection.execute(query)}
+
+
+def _retokened(today: Connection, backup: Connection) -> dict[str, str]:
+    """Today's token for a work, and the backup's. Release 0.1.0 had none, so they go by id."""
+    now, then = _works(today), _works(backup)
+    by_id = {name: work for work, name in then.items() if work not in now}
+    return {w: by_id.pop(name) for w, name in now.items() if w not in then and name in by_id}
+
+
+def _restrictions(connection: Connection, retokened: Mapping[str, str]) -> dict[str, Any]:
+    """By work, the fields of those that are off view or whose picture is forbidden."""
+    return {
+        retokened.get(record.work, record.work): record.fields
+        for record in read_records(connection)
+        if record.fields.picture_forbidden or status_of(record.fields) != "on_view"
+    }
+
+
+def _withhold(writer: Writer, restrictions: Mapping[str, Any]) -> list[str]:
+    withheld = []
+    for record in read_records(writer.connection):
+        if today := restrictions.get(record.work):
+            values = {
+                flag: True for flag in ("hidden", "picture_forbidden") if getattr(today, flag)
+            }
+            if status_of(today) in ("upcoming", "ended") and status_of(record.fields) == "on_view":
+                values |= {"show_from": today.show_from, "show_until": today.show_until}
+            if writer.update_record(record, values):
+                withheld.append(record.id)
+    return withheld
