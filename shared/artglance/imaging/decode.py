@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -24,7 +25,7 @@ MIN_SIDE = 16
 MAX_REFERENCE_PIXELS = 300_000_000
 FORMATS = "JPEG, PNG, TIFF, WebP, AVIF, HEIC or JPEG 2000"
 
-_ORIENTATION, _SUBFILE_TYPE = 274, 254
+_ORIENTATION, _SUBFILE_TYPE, _WIDTH, _HEIGHT = 274, 254, 256, 257
 _JPEG_END = b"\xff\xd9"
 _DECODER_FAULTS = (
     *(OSError, ValueError, SyntaxError, EOFError, RuntimeError),
@@ -86,8 +87,8 @@ def open_image(source: bytes | Path, max_pixels: int) -> PIL.Image.Image:
             image = PIL.Image.open(file, formats=_rarer_formats())
     try:
         if image.format == "TIFF":
-            image.info["xmp"] = b""  # or Pillow would turn it by that; see `orientation`
             _skip_preview(image)
+            _ignore_xmp_turn(image)
         check_size(*image.size, max_pixels)
     except ImageError:
         image.close()
@@ -100,7 +101,13 @@ def _skip_preview(tiff: PIL.Image.Image) -> None:
     with decoding(), suppress(EOFError):
         if tiff.getexif().get(_SUBFILE_TYPE, 0) & 1 and getattr(tiff, "is_animated", False):
             tiff.seek(1)
-            tiff.info["xmp"] = b""
+
+
+def _ignore_xmp_turn(tiff: Any) -> None:
+    """Pillow turns a TIFF as it loads it, and has swapped its sides for that on opening it."""
+    with decoding():
+        if _ORIENTATION not in tiff.tag_v2 and tiff.getexif().pop(_ORIENTATION, None):
+            tiff._size = tiff.tag_v2[_WIDTH], tiff.tag_v2[_HEIGHT]
 
 
 def orientation(image: PIL.Image.Image) -> int:

@@ -175,4 +175,5 @@ def test_an_orientation_left_in_xmp_is_not_applied(format):
     xmp, exif = b'<rdf:Description tiff:Orientation="6"/>', PIL.Image.Exif()
     exif[305] = "An editor"
     options = {"tiffinfo": {700: xmp}} if format == "TIFF" else {"xmp": xmp, "exif": exif.tobytes()}
-    assert decode_image(saved(PICTURE[:200, :100], format, **options)).shape[:2] == (200, 100)
+    found = decode_image(saved(PICTURE[:200, :100], format, **options))
+    assert np.array_equal(found, decode_image(saved(PICTURE[:200, :100], format)))
