@@ -15,7 +15,7 @@ from artglance.imaging.photo import Photo
 from artglance.options import Options
 from artglance.results import Match, Result
 from artglance_edge.frames import Frame
-from artglance_edge.tracker import Tracker
+from artglance_edge.tracker import ObjectTracker, Tracker
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class LiveOptions:
     """The same for a view that does not change at all."""
     unconfirmed_seconds: float = 10
     """How long a painting is held by tracking alone, while recognition cannot see it."""
+    walk_around_seconds: float = 30
+    """The same for an object in the round, since some of its sides may have no reference."""
     let_go_seconds: float = 0.4
     """How long the visitor must look away. Shorter clears the card sooner, and may flicker."""
     hidden_seconds: float = 1.2
@@ -55,7 +57,7 @@ class LiveRecognizer:
         """The latest recognition that named the painting in view."""
         self.counts: Counter[str] = Counter()
         """How many frames were recognized, tracked, unchanged, blurred or left during a pause."""
-        self._tracker: Tracker | None = None
+        self._tracker: Tracker | ObjectTracker | None = None
         self._lost = False
         self._candidate: str | None = None
         self._signature: Array | None = None
@@ -78,7 +80,10 @@ class LiveRecognizer:
         """Hold on to whatever a recognition of this frame names."""
         now = time.monotonic() if at is None else at
         self.result = result if result.matches else None
-        self._tracker = Tracker(frame, result.matches[0].outline) if result.matches else None
+        self._tracker = None
+        for match in result.matches[:1]:
+            kind = ObjectTracker if match.shape == "round" else Tracker
+            self._tracker = kind(frame, match.outline)
         self._lost, self._seen_at, self._confirmed_at, self._recognized_at = False, now, now, now
 
     def update(self, frame: Frame, at: float | None) -> None:
@@ -93,7 +98,9 @@ class LiveRecognizer:
                 self._seen_at = now
             vanished = self._lost and frame.cover(self._tracker.outline, 1 / 10) > 0
             grace = options.hidden_seconds if vanished else options.let_go_seconds
-            unconfirmed = now - self._confirmed_at > options.unconfirmed_seconds
+            solid = isinstance(self._tracker, ObjectTracker)
+            patience = options.walk_around_seconds if solid else options.unconfirmed_seconds
+            unconfirmed = now - self._confirmed_at > patience
             if now - self._seen_at > grace or (unconfirmed and self._missed):
                 self.result = self._tracker = None
 

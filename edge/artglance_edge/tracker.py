@@ -17,6 +17,7 @@ _SIDE = 28  # of the patch, were it square
 _REACH = 10  # patch pixels that it may move between frames: a third of the painting
 _INSET = 0.08  # of the visible part, left out so that the patch can move without leaving the frame
 _STEPS = 3
+_PEAK = 0.1  # of correlation, below the best
 _SETTLED = 0.1  # patch pixels
 _DAMPING = 0.002  # holds back motions that the patch cannot show, such as along its stripes
 
@@ -74,6 +75,16 @@ class Tracker:
         self._to_frame, self.outline = to_frame, geometry.project(to_frame, self._corners)
         return True
 
+    def seek(self, frame: Frame) -> tuple[Array, float]:
+        """The (2,) shift, in the frame's pixels, at which the patch fits best, and how well."""
+        if frame.plane.shape[:2] != self._shape:
+            return np.zeros(2, np.float32), 0
+        scores = cv2.matchTemplate(self._window(frame), self._patch, cv2.TM_CCOEFF_NORMED)
+        # The mean of the peak, since slow motion is less than a pixel of the patch.
+        weights = np.maximum(scores - scores.max() + _PEAK, 0)
+        place = np.indices(scores.shape)[::-1].reshape(2, -1) @ weights.ravel() / weights.sum()
+        return (self._to_frame[:2, :2] @ (place - _REACH)).astype(np.float32), float(scores.max())
+
     def _window(self, frame: Frame) -> Array:
         """The patch's last place and its surroundings, as float32. Only these pixels are read."""
         width, height = (2 * (side + 2 * _REACH) for side in self._size)
@@ -81,6 +92,26 @@ class Tracker:
         samples = to_grey(geometry.warp(frame.plane, to_frame, width, height))
         window: Array = cv2.GaussianBlur(halve(samples).astype(np.float32), (3, 3), 0)
         return window
+
+
+class ObjectTracker:
+    """Follows an object in the round, whose looks change as the visitor walks around it.
+
+    No homography fits it, so only its shift is followed, and its patch is renewed as it turns.
+    Errors do add up, until the next recognition.
+    """
+
+    def __init__(self, frame: Frame, outline: Array) -> None:
+        self.outline = outline
+        self._tracker = Tracker(frame, outline)
+
+    def follow(self, frame: Frame, min_correlation: float) -> bool:
+        shift, correlation = self._tracker.seek(frame)
+        if correlation < min_correlation:
+            return False
+        self.outline = self.outline + shift
+        self._tracker = Tracker(frame, self.outline)
+        return True
 
 
 def _standardized(patch: Array) -> Array:

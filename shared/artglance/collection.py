@@ -17,6 +17,7 @@ import numpy as np
 
 from artglance.arrays import Array
 from artglance.errors import FormatError
+from artglance.features.shape import infer_shape
 from artglance.imaging.decode import Source, as_image
 from artglance.index.searcher import GONE, Part, Searcher
 from artglance.index.segment import Segment
@@ -96,9 +97,16 @@ class Collection:
         return self._parts[part].segment, row
 
     def add(self, painting: Painting, *images: Source) -> Collection:
-        """With this painting added or edited, and these images among its references."""
+        """With this painting added or edited, and these images among its references.
+
+        Its `shape` and `close_ups` apply to these images. Earlier references stay as they are.
+        """
         references: dict[str, Reference | None] = dict.fromkeys(self.reference_keys(painting.id))
-        references |= {secrets.token_hex(8): self.method.extract(as_image(i)) for i in images}
+        pictures = [as_image(image) for image in images]
+        shape = painting.shape or infer_shape(pictures, map(self.reference, references))
+        for picture in pictures:
+            reference = self.method.extract(picture, shape, painting.needs_close_ups)
+            references[secrets.token_hex(8)] = reference
         return self.updated([Entry(painting, references)]).maintained()
 
     def remove(self, painting_id: str) -> Collection:

@@ -149,5 +149,12 @@ def is_central(outline: Array, width: float, height: float) -> bool:
     return central_cover(outline, width, height, 1 / 3) > 0
 
 
+def with_plinth(outline: Array) -> Array:
+    """An object's (4, 2) outline, and as much again beneath it."""
+    longer = outline.copy()
+    longer[2:] += outline[2:] - outline[1::-1]
+    return longer
+
+
 def contains(outline: Array, x: float, y: float) -> bool:
     return bool(cv2.pointPolygonTest(outline, (x, y), False) >= 0)

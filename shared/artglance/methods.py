@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -13,9 +14,15 @@ from artglance.features.extraction import extract_reference
 from artglance.index import vocabulary
 from artglance.index.searcher import Searcher
 from artglance.index.vocabulary import Vocabulary
+from artglance.painting import Shape
 from artglance.reference import Reference
 
 DEFAULT_METHOD = "default"
+
+
+class Extractor(Protocol):
+    def __call__(self, image: Image, shape: Shape = "", close_ups: bool = False) -> Reference:
+        """A blank `shape` is inferred from the image."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +34,19 @@ class Method:
     A device has no masters, and goes on searching what earlier versions stored. So a change that
     leaves their codes meaningless must be a new method, with a name of its own.
     """
-    extract: Callable[[Image], Reference]
+    extract: Extractor
     vocabulary_size: Callable[[int], int]
     """How many words suit a number of codes."""
     train: Callable[[Array, int], Vocabulary]
     prepare: Callable[[Searcher], object]
     """Loads whatever the first photo would otherwise wait for."""
+    has_shapes: bool = True
+    """Whether `extract` heeds `shape` and `close_ups`."""
+
+    def suits(self, reference: Reference, shape: Shape, close_ups: bool) -> bool:
+        """Whether a reference was extracted as these ask. If not, extract it again."""
+        fits = shape in ("", reference.shape) and close_ups == reference.close_ups
+        return fits or not self.has_shapes
 
 
 def _prepare(searcher: Searcher) -> None:
@@ -55,6 +69,7 @@ METHODS = {
         vocabulary_size=orb.vocabulary_size,
         train=vocabulary.train_bag_of_words,
         prepare=orb.prepare,
+        has_shapes=False,
     ),
 }
 

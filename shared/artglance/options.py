@@ -37,6 +37,12 @@ class QueryOptions:
     """The same when all paintings are asked for."""
     tall_pass: Pass = (330, 420)
     """Then once more, stretched in height, for paintings hung high."""
+    close_up_passes: tuple[Pass, ...] = ((66, 90), (96, 150), (135, 250))
+    """The whole photo, small, as it would lie in a work. Only if some work has close-ups."""
+    round_passes: tuple[Pass, ...] = ((320, 700), (450, 1200))
+    """The middle of the photo, finely. Only if some work is in the round."""
+    turned_pass: Pass = (360, 700)
+    """Then once more, at half the width, for a surface that its reference saw from the side."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +59,12 @@ class SearchOptions:
     """Bits, of 2,048, under which a global descriptor gives a candidate. Higher is slower."""
     expansion_score: float = 50
     """The least weight of votes at which query expansion gives a variant. Lower is slower."""
+    close_up_score: float = 12
+    """`min_score` as a last resort where works have close-ups, which get few votes."""
+    direct_score: float = 8
+    """The least weight of votes at which an object's views are matched directly."""
+    direct_views: int = 16
+    """No further object is added to this many views. More finds more, and slows "unknown"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +73,8 @@ class VerifyOptions:
 
     patience: int = 2
     """Candidates that may fail after each pass. More finds hidden works, and slows "unknown"."""
+    direct_patience: int = 5
+    """The same after direct matching, where several views of one object may each add a little."""
     retry_gain: float = 1.3
     """How much a failed candidate's votes must grow to earn another check. Lower is slower."""
     snap_distance: float = 0.06
@@ -83,6 +97,12 @@ class VerifyOptions:
     """How far its hues may have turned. Higher names variants in other colours."""
     doubt: float = 0.5
     """The contradiction, where 1 rules a work out, that earns a closer look. Lower is slower."""
+    object_foot: float = 0.3
+    """The share of an object's height that cannot confirm it. Lower lets some plinths do so."""
+    object_heart: float = 0.5
+    """How well its heart must agree against its surroundings. Lower names whatever replaces it."""
+    pooled_detail: float = 0.4
+    """The least shared detail at which a view adds to the others. Lower adds up chance."""
     clear_correlation: float = 0.6
     """Above this, a match is hardly a mere variant of the true work. Higher checks more rivals."""
     weak_correlation: float = 0.5

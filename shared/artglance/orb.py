@@ -14,6 +14,7 @@ from artglance.imaging.resize import resize, to_grey
 from artglance.index import hamming
 from artglance.index.searcher import Searcher
 from artglance.options import Find, Options
+from artglance.painting import Shape
 from artglance.reference import Reference
 from artglance.results import Match
 from artglance.timing import Stopwatch
@@ -52,7 +53,8 @@ def reference_grey(image: Image) -> Image:
     return resize(to_grey(image), *size)
 
 
-def extract_reference(image: Image) -> Reference:
+def extract_reference(image: Image, shape: Shape = "", close_ups: bool = False) -> Reference:
+    """This method takes every work as flat and whole."""
     grey = reference_grey(image)
     found = as_features(*detector(REFERENCE_FEATURES).detectAndCompute(grey, None))
     bounds = np.array([0, 0, *grey.shape[::-1]], np.float32)

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
+from artglance.dimensions import CLOSE_UPS_FROM, longest_side
+
+Shape = Literal["", "flat", "round"]
+"""Blank to have it inferred."""
 TRANSLATABLE: tuple[str, ...] = (
     "title",
     "artist",
@@ -24,6 +28,11 @@ DETAIL_TEXTS = ("title", "text", *SPOKEN)
 def is_on_view(show_from: str | None, show_until: str | None, day: str) -> bool:
     """Whether the show dates include `day`. All three are YYYY-MM-DD; no date is no limit."""
     return (show_from or day) <= day <= (show_until or day)
+
+
+def needs_close_ups(close_ups: bool | None, dimensions: str) -> bool:
+    """What a curator chose or else, for a work that is large, yes."""
+    return (longest_side(dimensions) or 0) > CLOSE_UPS_FROM if close_ups is None else close_ups
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,13 @@ class Painting:
     """The one on its label."""
     code: str = ""
     """Names it in links. It cannot be guessed, and outlasts a change of id."""
+    shape: Shape = ""
+    close_ups: bool | None = None
+    """Whether small parts of it are to be recognized. None goes by `dimensions`."""
+
+    @property
+    def needs_close_ups(self) -> bool:
+        return needs_close_ups(self.close_ups, self.dimensions)
 
     def on_view(self, day: str) -> bool:
         return is_on_view(self.show_from, self.show_until, day)
@@ -88,6 +104,7 @@ class Painting:
         """As a reply shows it, on the server and on the edge."""
         card = self.to_dict() | _localized(vars(self), TRANSLATABLE, languages)
         del card["translations"], card["picture"], card["transcript"]
+        del card["shape"], card["close_ups"]
         card["languages"] = sorted(self.translations)
         card["details"] = [
             {name: detail[name] for name in ("title", "text", "outline")}

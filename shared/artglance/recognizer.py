@@ -8,12 +8,14 @@ from artglance.collection import Collection
 from artglance.decision.confidence import to_match
 from artglance.decision.hints import hint_for
 from artglance.decision.selection import select
+from artglance.features.local import Features
 from artglance.features.query import QueryPasses
 from artglance.imaging.decode import Source
 from artglance.imaging.photo import Photo
 from artglance.index.searcher import Searcher
 from artglance.options import Find, Options
 from artglance.results import Match, Result
+from artglance.retrieval.direct import among_views
 from artglance.retrieval.expansion import expand_query
 from artglance.retrieval.shortlist import retrieve
 from artglance.retrieval.whole_picture import by_global_descriptor
@@ -69,20 +71,26 @@ def locate(
     """The default method: look at the photo ever more closely, and stop once sure."""
     queue = VerificationQueue(photo, searcher, find, options)
     passes = QueryPasses(photo, find, options, queue.explains)
-    earlier = None
-    for query in watch.each("features", iter(passes)):
+    shortlist = None
+    seen: list[Features] = []
+    queries = passes.including(close_ups=searcher.has_close_ups, objects=bool(searcher.views))
+    for query in watch.each("features", queries):
         with watch("search"):
-            probes = options.probes if earlier else options.first_probes
-            shortlist = retrieve(query, searcher, probes, earlier)
+            probes = options.probes if seen else options.first_probes
+            shortlist = retrieve(query, searcher, probes, shortlist)
         with watch("verify"):
             queue.check(shortlist.candidates(options.min_score), passes.quads)
-        if queue.settled and (earlier or queue.unrivalled):
+        if queue.settled and (seen or queue.unrivalled):
             break
-        earlier = shortlist
+        seen.append(query)
 
     with watch("verify"):
         if not queue.settled:
             queue.check(by_global_descriptor(photo, passes.likeliest_quads(), searcher, options))
+        if not queue.settled and shortlist and searcher.has_close_ups:
+            queue.check(shortlist.candidates(options.close_up_score))
+        if not queue.settled and shortlist and searcher.views:
+            queue.check_views(among_views(Features.join(seen), shortlist, searcher, options))
         for number, homography in queue.weak_matches():
             queue.check(expand_query(number, homography, searcher, options), passes.quads)
         found = [to_match(each, searcher, options) for each in queue.located()]

@@ -13,6 +13,7 @@ from artglance import keypoint_packing
 from artglance.arrays import Array, Image
 from artglance.errors import FormatError
 from artglance.formats import container
+from artglance.painting import Shape
 
 FORMAT = 1
 
@@ -46,7 +47,16 @@ COLOUR = Channel("colour", np.empty(0, np.uint8), ragged=True)
 """The picture in RGB, squeezed to a square too small to show."""
 WORK_OUTLINE = Channel("work", np.full(8, -1, np.float32))
 """The picture's corners as shares of the catalogue image, if it does not fill that."""
-CHANNELS = (PICTURE, MONOCHROME, GLOBAL_DESCRIPTOR, COLOUR, WORK_OUTLINE)
+FINE_PICTURE = Channel("fine", np.empty(0, np.uint8), ragged=True)
+"""A larger grey JPEG file, for close-ups. An object in the round has it in place of the picture."""
+OBJECT_MASK = Channel("mask", np.empty(0, np.uint8), ragged=True)
+"""A small PNG file over the fine picture, of how surely each part is the object itself."""
+CLOSE_UPS = Channel("close_up", np.zeros(1, np.uint8))
+"""1 if the features include those of small parts."""
+CHANNELS = (
+    *(PICTURE, MONOCHROME, GLOBAL_DESCRIPTOR, COLOUR, WORK_OUTLINE),
+    *(FINE_PICTURE, OBJECT_MASK, CLOSE_UPS),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +85,20 @@ class Reference:
         outline = self.channels.get(WORK_OUTLINE)
         return None if outline is None else outline.reshape(4, 2).astype(float).round(4).tolist()
 
-    def picture(self) -> Image | None:
-        if PICTURE not in self.channels:
+    @property
+    def shape(self) -> Shape:
+        """What it was extracted as, which decides how it is verified."""
+        return "round" if OBJECT_MASK in self.channels else "flat"
+
+    @property
+    def close_ups(self) -> bool:
+        return CLOSE_UPS in self.channels
+
+    def picture(self, channel: Channel = PICTURE) -> Image | None:
+        if channel not in self.channels:
             return None
         with suppress(cv2.error):
-            grey: Image | None = cv2.imdecode(self.channels[PICTURE], cv2.IMREAD_GRAYSCALE)
+            grey: Image | None = cv2.imdecode(self.channels[channel], cv2.IMREAD_GRAYSCALE)
             if grey is not None:
                 return grey
         raise FormatError("A reference's picture is damaged. Add the reference again.")

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from artglance import details
 from artglance.arrays import Array
-from artglance.painting import Painting
+from artglance.geometry import with_plinth
+from artglance.painting import Painting, Shape
 
 Card = Callable[[Painting], dict[str, Any]]
 Reason = Literal["look_alike", "similar", "to_the_side", "near_miss", "label"]
@@ -33,6 +34,14 @@ class Match:
     """How much should agree and does not. From 1 up, this is not the painting."""
     spots: Array | None = None
     """(n, 3) where: x and y in photo pixels, and how much, from 0 to 1."""
+
+    shape: Shape = "flat"
+    """That of the reference, which is known even where the painting's is blank."""
+
+    @property
+    def place(self) -> Array:
+        """The outline at which a camera is aimed for it. An object's includes its plinth."""
+        return with_plinth(self.outline) if self.shape == "round" else self.outline
 
     def to_dict(
         self, card: Card = Painting.to_dict, size: tuple[int, int] | None = None

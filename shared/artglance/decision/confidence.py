@@ -23,6 +23,7 @@ def to_match(located: Located, searcher: Searcher, options: VerifyOptions) -> Ma
         outline=found.outline,
         strength=located.strength,
         pairs=found.pairs,
+        shape="round" if located.number in searcher.views else "flat",
         contradiction=found.contradiction.total,
         spots=found.contradiction.spots,
     )

@@ -56,7 +56,7 @@ def select(
 def _main_region(regions: list[list[Match]], photo: Photo, options: Options) -> list[Match] | None:
     """Among regions in order of rank, the one that the photo is of. It may be of none of them."""
     works = [r for r in regions if r[0].confidence >= MIN_CONFIDENCE or _alike(r, options)]
-    outlines = [region[0].outline for region in works]
+    outlines = [region[0].place for region in works]
     if not works or not geometry.is_central(outlines[0], photo.width, photo.height):
         return None
     if any(is_at_centre(outline, photo, options) for outline in outlines):

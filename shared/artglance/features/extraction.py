@@ -11,10 +11,15 @@ from artglance.features.colour import colour_map, is_monochrome, mean_colour
 from artglance.features.frame_crop import without_carving, work_within
 from artglance.features.in_place import frame_on_wall
 from artglance.features.local import Features
+from artglance.features.multiview import extract_round
+from artglance.features.shape import looks_round
 from artglance.imaging.encode import jpeg_within
 from artglance.imaging.resize import fit, resize, to_grey
+from artglance.painting import Shape
 from artglance.reference import (
+    CLOSE_UPS,
     COLOUR,
+    FINE_PICTURE,
     GLOBAL_DESCRIPTOR,
     MONOCHROME,
     PICTURE,
@@ -25,13 +30,22 @@ from artglance.reference import (
 _MAX_SIDE = 1100
 _PICTURE_SIDE = 176
 _PICTURE_BYTES = 9000
-_QUALITIES = (92, 80, 65, 45, 25)  # faint works, which need the best, can afford it
+_QUALITIES = (92, 80, 65, 45, 25, 8)  # faint works, which need the best, can afford it
 _SIDE = 260  # at which features are found
 _FEATURES = 610
 _NARROW_SIDE, _NARROW_FEATURES = 180, 150  # at half the width: the work as seen from the side
+_CLOSE_SIDE, _CLOSE_FEATURES = 540, 1850  # an eighth of the side keeps about 30
+_FINE_SIDE, _FINE_BYTES = 600, 42_000
 
 
-def extract_reference(image: Image) -> Reference:
+def extract_reference(image: Image, shape: Shape = "", close_ups: bool = False) -> Reference:
+    """A blank `shape` is inferred from the image."""
+    if shape == "round" or (not shape and looks_round(image)):
+        return extract_round(image, close_ups)
+    return _extract_flat(image, close_ups)
+
+
+def _extract_flat(image: Image, close_ups: bool) -> Reference:
     image, to_shares = _straightened(fit(image, _MAX_SIDE))
     whole = to_grey(image)
     left, top, right, bottom = work_within(image)
@@ -54,9 +68,7 @@ def extract_reference(image: Image) -> Reference:
     coloured = resize(image[top:bottom, left:right], *size)
     picture = without_carving(to_grey(coloured), coloured)
     channels = {
-        PICTURE: np.frombuffer(
-            jpeg_within(_PICTURE_BYTES, [(picture, q) for q in _QUALITIES]), np.uint8
-        ),
+        PICTURE: _jpeg(picture, _PICTURE_BYTES),
         GLOBAL_DESCRIPTOR: global_descriptor.describe_picture(picture),
         COLOUR: colour_map(coloured),
     }
@@ -65,9 +77,19 @@ def extract_reference(image: Image) -> Reference:
         channels[WORK_OUTLINE] = outline.ravel()
     if is_monochrome(picture):
         channels[MONOCHROME] = mean_colour(coloured)
+    if close_ups:
+        side = math.sqrt(work.size)
+        parts.append(_view(work, box, min(_CLOSE_SIDE, side), 1, _CLOSE_FEATURES))
+        fine = resize(work, *geometry.sized(right - left, bottom - top, min(_FINE_SIDE, side)))
+        channels[FINE_PICTURE] = _jpeg(without_carving(fine, coloured), _FINE_BYTES)
+        channels[CLOSE_UPS] = np.ones(1, np.uint8)
     features = Features.join(parts)
     packed = keypoint_packing.pack(features.keypoints)
     return Reference(features.codes, packed, bounds.astype(np.float32), channels)
+
+
+def _jpeg(picture: Image, budget: int) -> Array:
+    return np.frombuffer(jpeg_within(budget, [(picture, q) for q in _QUALITIES]), np.uint8)
 
 
 def _straightened(image: Image) -> tuple[Image, Array]:

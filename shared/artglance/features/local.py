@@ -33,14 +33,19 @@ class Features:
 
     def mapped(self, homography: Array) -> Features:
         """The same features in the coordinates that a (3, 3) map leads to."""
-        if not len(self):
-            return self
-        tips = self.keypoints.copy()
-        tips[:, 1:] += tips[:, :1]
-        points = project(homography, tips.view(np.float32).reshape(-1, 2))
-        keypoints = points.view(np.complex64).reshape(-1, 3)
-        keypoints[:, 1:] -= keypoints[:, :1]
-        return Features(self.codes, keypoints)
+        return (
+            Features(self.codes, map_keypoints(homography, self.keypoints)) if len(self) else self
+        )
+
+
+def map_keypoints(homography: Array, keypoints: Array) -> Array:
+    """(n, 3) complex64 keypoints in the coordinates that a (3, 3) map leads to."""
+    tips = keypoints.copy()
+    tips[:, 1:] += tips[:, :1]
+    points = project(homography, tips.view(np.float32).reshape(-1, 2))
+    mapped = points.view(np.complex64).reshape(-1, 3)
+    mapped[:, 1:] -= mapped[:, :1]
+    return mapped
 
 
 def find_patches(grey: Image, count: int) -> tuple[Array, Array]:

@@ -15,6 +15,8 @@ from artglance.imaging.photo import Photo
 from artglance.options import Find, QueryOptions
 
 _MIDDLE = 0.65  # of the photo, each way, that the first pass sees
+_OBJECT, _FROM_THE_SIDE = 0.8, 2  # the same for objects, and how much they are foreshortened
+_EVENED_FROM = 100
 _MAX_QUADS, _LIKELIEST_QUADS = 12, 3
 _FROM_BELOW = 1.8  # how much a painting that is hung high is foreshortened
 
@@ -55,6 +57,25 @@ class QueryPasses:
         if every:
             yield _whole(photo, *options.tall_pass, even=True, tall=_FROM_BELOW)
 
+    def including(self, close_ups: bool, objects: bool) -> Iterator[Features]:
+        """The usual passes, and then those for such works, where the collection has any."""
+        yield from self
+        if close_ups:
+            yield from self.for_close_ups()
+        if objects:
+            yield from self.for_objects()
+
+    def for_close_ups(self) -> Iterator[Features]:
+        for side, count in self._options.close_up_passes:
+            yield _whole(self._photo, side, count, even=side > _EVENED_FROM)
+
+    def for_objects(self) -> Iterator[Features]:
+        """Carving shows few features, and fewer from a new angle, so these look more closely."""
+        share = 1 if self._all else _OBJECT
+        for side, count in self._options.round_passes:
+            yield _middle(self._photo, share, side, count)
+        yield _middle(self._photo, share, *self._options.turned_pass, tall=_FROM_THE_SIDE)
+
     def open_quads(self) -> list[Array]:
         """Those that could hold a painting which is asked for and not yet named."""
         size = self._photo.width, self._photo.height
@@ -79,9 +100,9 @@ def _whole(photo: Photo, side: int, count: int, even: bool = False, tall: float 
     return found.mapped(geometry.scaling(photo.width / width, photo.height / height))
 
 
-def _middle(photo: Photo, share: float, side: int, count: int) -> Features:
+def _middle(photo: Photo, share: float, side: int, count: int, tall: float = 1) -> Features:
     """The central `share` of the photo, each way, at about `side` pixels squared."""
-    width, height = _size(photo.width / photo.height, side)
+    width, height = _size(photo.width / photo.height / tall, side)
     left, top = photo.width * (1 - share) / 2, photo.height * (1 - share) / 2
     to_photo = geometry.scaling(
         share * photo.width / width, share * photo.height / height, left, top

@@ -12,12 +12,24 @@ from artglance.formats.container import Meta
 from artglance.painting import DETAIL_TEXTS, Painting
 
 # Stored apart, since release 0.1.0 refuses a painting with a field that it does not know.
-_GUIDE = ("dimensions", "alt_text", "audio", "transcript", "details", "number", "code")
+_GUIDE: tuple[str, ...] = (
+    "dimensions",
+    "alt_text",
+    "audio",
+    "transcript",
+    "details",
+    "number",
+    "code",
+)
+_GUIDE += ("shape", "close_ups")
 
 
 def to_meta(paintings: Iterable[Painting]) -> dict[str, Any]:
     plain = [painting.to_dict() for painting in paintings]
-    guides = [{name: value for name in _GUIDE if (value := each.pop(name))} for each in plain]
+    guides = [
+        {name: value for name in _GUIDE if (value := each.pop(name)) or value is False}
+        for each in plain
+    ]
     return {"paintings": plain, "guides": guides} if any(guides) else {"paintings": plain}
 
 
@@ -37,6 +49,7 @@ def check_painting(painting: Painting, keys: Sequence[str]) -> None:
     optional = [fields.pop(name) for name in ("show_from", "show_until", "picture")]
     try:
         optional.append(format(fields.pop("number") or 0, "d"))
+        optional.append(format(fields.pop("close_ups") or 0, "d"))
         texts = [*keys, *fields.values(), *(value for value in optional if value is not None)]
         texts += _texts_of({"": extra}) + _texts_of(translations)
         for detail in details:

@@ -13,7 +13,7 @@ from artglance.index.segment import Segment
 from artglance.index.tfidf import TfIdfIndex, word_counts
 from artglance.keypoint_packing import BITS
 from artglance.painting import Painting
-from artglance.reference import GLOBAL_DESCRIPTOR, MONOCHROME, Reference
+from artglance.reference import CLOSE_UPS, GLOBAL_DESCRIPTOR, MONOCHROME, OBJECT_MASK, Reference
 
 GONE = -1
 _PICTURES = 3  # the nearest global descriptors that each of the photo's finds
@@ -112,6 +112,21 @@ class Searcher:
             if (colours := part.segment.columns.get(MONOCHROME))
             for row in np.flatnonzero(part.live & (colours.values[:, 0] >= 0)).tolist()
         ]
+
+    @cached_property
+    def views(self) -> dict[int, list[int]]:
+        """For each reference of an object in the round, all such references of that object."""
+        by_owner: dict[int, list[int]] = {}
+        for part, first in zip(self._parts, self._firsts, strict=False):
+            if (masks := part.segment.columns.get(OBJECT_MASK)) and masks.starts is not None:
+                for row in np.flatnonzero(part.live & (np.diff(masks.starts) > 0)).tolist():
+                    by_owner.setdefault(int(part.owners[row]), []).append(first + row)
+        return {number: views for views in by_owner.values() for number in views}
+
+    @cached_property
+    def has_close_ups(self) -> bool:
+        columns = ((part.live, part.segment.columns.get(CLOSE_UPS)) for part in self._parts)
+        return any(column and column.values[live].any() for live, column in columns)
 
     def nearest_pictures(self, descriptors: Array) -> list[tuple[int, int, int]]:
         """Near global descriptors: each one's distance, its reference and the row that found it."""

@@ -7,6 +7,7 @@ from artglance import geometry
 from artglance.imaging.photo import Photo
 from artglance.options import VerifyOptions
 from artglance.reference import Reference
+from artglance.verification.close_up import magnified
 from artglance.verification.planar import detail_density
 from artglance.verification.verifier import Verification
 
@@ -20,11 +21,13 @@ def strength_among(
 ) -> float:
     """A claim's strength at one scale in the photo, however its rivals' pictures are cropped."""
     reference, verification = claim
+    reference, factor = magnified(photo, reference, geometry.area(verification.outline))
     if (picture := reference.picture()) is None or verification.homography is None:
         return verification.detail
     largest = max(map(_span, (claim, *rivals)))
     side = min(_FINE_SIDE, largest) * _span(claim) / largest
-    return detail_density(photo, picture, verification.homography, side, options)
+    homography = verification.homography @ geometry.scaling(1 / factor, 1 / factor)
+    return detail_density(photo, picture, homography, side, options)
 
 
 def _span(claim: Claim) -> float:

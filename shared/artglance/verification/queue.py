@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from artglance import geometry
 from artglance.arrays import Array
@@ -10,10 +10,12 @@ from artglance.imaging.photo import Photo
 from artglance.index.searcher import Searcher
 from artglance.options import Find, VerifyOptions
 from artglance.retrieval.shortlist import Candidate
+from artglance.verification.close_up import verify_flat
 from artglance.verification.identity import strength_among
-from artglance.verification.planar import verify_planar
+from artglance.verification.multiview import pooled, verify_multiview
 from artglance.verification.verifier import Located, Verification, Verifier
 
+_VERIFIERS: dict[str, Verifier] = {"flat": verify_flat, "round": verify_multiview}
 # Of a match's votes, the share under which a rival is no look-alike: if it is clear, and if not.
 _RIVAL_SHARES = {True: 0.25, False: 0.1}
 _DISCOUNT = 1.5  # how much the contradiction of rivals counts against what they share
@@ -28,21 +30,27 @@ class _Accepted:
 
 class VerificationQueue:
     def __init__(
-        self,
-        photo: Photo,
-        searcher: Searcher,
-        find: Find,
-        options: VerifyOptions,
-        verifier: Verifier = verify_planar,
+        self, photo: Photo, searcher: Searcher, find: Find, options: VerifyOptions
     ) -> None:
         self._photo, self._searcher, self._find = photo, searcher, find
-        self._options, self._verifier = options, verifier
+        self._options = options
         self._accepted: dict[int, _Accepted] = {}
         self._near: dict[int, Verification] = {}
         self._tried: dict[int, float] = {}
+        self._views: dict[int, tuple[Candidate, Verification]] = {}
 
     def check(self, candidates: Iterable[Candidate], quads: Sequence[Array] = ()) -> None:
         """Verify candidates in turn, until too many have failed."""
+        self._check(candidates, quads, self._options.patience)
+
+    def check_views(self, candidates: Iterable[Candidate]) -> None:
+        """The same for views of objects with new votes, whatever their earlier ones came to."""
+        self._tried.clear()
+        self._check(candidates, (), self._options.direct_patience)
+
+    def _check(
+        self, candidates: Iterable[Candidate], quads: Sequence[Array], patience: int
+    ) -> None:
         failures = 0
         for candidate in candidates:
             weaker = all(candidate.score < each.rival_score for each in self._accepted.values())
@@ -50,15 +58,29 @@ class VerificationQueue:
                 break
             if self._is_due(candidate):
                 reference = self._searcher.reference(candidate.reference)
-                found = self._verifier(self._photo, candidate, reference, quads, self._options)
+                verify = _VERIFIERS[reference.shape]
+                found = verify(self._photo, candidate, reference, quads, self._options)
+                if found and reference.shape == "round":
+                    found = self._with_other_views(candidate, found)
                 self._record(candidate, found)
                 # A work that is only contradicted has its original, perhaps, further down.
                 failures += not found or found.detail < self._options.naming_detail
-                if failures == self._options.patience:
+                if failures == patience:
                     break
 
+    def _with_other_views(self, candidate: Candidate, found: Verification) -> Verification:
+        number = candidate.reference
+        if found.detail < self._options.pooled_detail:
+            return found
+        if number not in self._views or found.detail > self._views[number][1].detail:
+            self._views[number] = candidate, found
+        own = self._views[number][1]
+        others = (self._views[n][1] for n in self._searcher.views[number] if n in self._views)
+        return replace(own, detail=pooled(others).detail)
+
     def _is_due(self, candidate: Candidate) -> bool:
-        if candidate.reference in self._accepted:
+        views = self._searcher.views.get(candidate.reference, [candidate.reference])
+        if any(number in self._accepted for number in views):
             return False
         if candidate.outline is not None:
             return True
@@ -87,7 +109,12 @@ class VerificationQueue:
     def settled(self) -> bool:
         """Whether the main painting is all that was asked for, and must be among those found."""
         x, y = self._photo.width / 2, self._photo.height / 2
-        outlines = (each.verification.outline for each in self._accepted.values())
+        outlines = (
+            geometry.with_plinth(each.verification.outline)
+            if n in self._views
+            else each.verification.outline
+            for n, each in self._accepted.items()
+        )
         return self._find == "main" and any(geometry.contains(each, x, y) for each in outlines)
 
     @property
@@ -131,7 +158,9 @@ class VerificationQueue:
         located = []
         for number, each in self._accepted.items():
             strength = each.verification.detail
-            if rivals := self._rivals(number):
+            if (rivals := self._rivals(number)) and number in self._views:
+                strength = max(strength, self._in_full(number))
+            elif rivals:
                 own, *others = (
                     (self._searcher.reference(n), self._accepted[n].verification)
                     for n in (number, *rivals)
@@ -140,3 +169,10 @@ class VerificationQueue:
                 strength *= math.exp(-_DISCOUNT * each.verification.contradiction.total)
             located.append(Located(number, each.verification, strength))
         return located + [Located(n, found, found.detail) for n, found in self._near.items()]
+
+    def _in_full(self, number: int) -> float:
+        """All the detail that a view of an object shares, and not just enough to name it."""
+        candidate, reference = self._views[number][0], self._searcher.reference(number)
+        thorough = replace(self._options, ample_detail=math.inf)
+        found = verify_multiview(self._photo, candidate, reference, (), thorough)
+        return found.detail if found else 0
