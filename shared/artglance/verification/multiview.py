@@ -16,6 +16,7 @@ from artglance.options import VerifyOptions
 from artglance.reference import FINE_PICTURE, OBJECT_MASK, Reference
 from artglance.retrieval.shortlist import Candidate
 from artglance.verification.initial_pose import points
+from artglance.verification.object_outline import outline_around
 from artglance.verification.propagation import Patches, centres, first_of_each, propagate
 from artglance.verification.surface import shared_surface
 from artglance.verification.verifier import Verification
@@ -24,7 +25,6 @@ _SIDES = (120, 220, 440)  # of the comparisons before that at the picture's own 
 _PROMISING = 0.2  # the shared detail that earns a second round
 _SEEDS, _SEED_SPACING = 40, 12
 _AXIS_REACH = 6  # how far out a feature's axes count as points of their own, in its sizes
-_TURNS = np.radians(np.arange(-90, 91, 10))
 _SAME_SPOT = 0.04  # of the object's size, within which two views show one part of it
 
 
@@ -80,8 +80,11 @@ def verify_multiview(
     corners = reference.corners
     stored = (points(best.stored[:, 0]) - corners[0]) / (corners[2] - corners[0])
     pairs = np.array([stored, points(best.seen[:, 0])]).swapaxes(0, 1)
+    mask = cv2.resize(mask, picture.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    turn = complex(*_mean_pose(best)[:2, 1]) / 1j
+    outline = outline_around(mask, best.stored[:, 0], best.seen[:, 0], turn)
     # No one map aligns a solid, so it has neither a homography nor an overall correlation.
-    return Verification(_outline(best, mask, picture.shape), pairs, detail, 0)
+    return Verification(outline, pairs, detail, 0)
 
 
 def pooled(views: Iterable[Verification]) -> Verification:
@@ -95,39 +98,6 @@ def pooled(views: Iterable[Verification]) -> Verification:
             apart = np.linalg.norm(places[:, None] - known, axis=2).min(axis=1) > reach
             detail, known = detail + other.detail * float(apart.mean()), np.vstack([known, places])
     return replace(best, detail=detail)
-
-
-def _outline(links: _Links, mask: Image, shape: tuple[int, ...]) -> Array:
-    """Four corners around the object: its box in the picture, moved, turned and scaled.
-
-    Walking around an object foreshortens each part across, but leaves its height as it was.
-    """
-    turn = complex(*_mean_pose(links)[:2, 1]) / 1j
-    left, top, width, height = cv2.boundingRect(mask) * np.tile(
-        np.divide(shape, mask.shape)[::-1], 2
-    )
-    stored, seen = links.stored[:, 0], links.seen[:, 0] / turn
-    across = (stored.real - left) / (width / 2) - 1
-    shift = (seen - stored).mean() - _swing(across, seen.real / (width / 2)) * width / 2
-    box = np.array([complex(left, top), complex(left + width, top + height)]) + shift
-    within = points(np.append(seen, box).astype(np.complex64))
-    low, high = within.min(axis=0), within.max(axis=0)
-    return points(
-        ((geometry.corners(*(high - low)) + low) @ [turn, 1j * turn]).astype(np.complex64)
-    )
-
-
-def _swing(before: Array, after: Array) -> float:
-    """How far points have moved across by turning, if they lie on something like a cylinder.
-
-    `before` is from its axis, and `after` from anywhere. Both are in its radii.
-    """
-    turned = np.sin(np.arcsin(before.clip(-1, 1)) + _TURNS[:, None])
-    misfits = (turned - after).var(axis=1)
-    straight = np.cov(before, after, bias=True)
-    if misfits.min() > straight[1, 1] - straight[0, 1] ** 2 / (straight[0, 0] + 1e-9):
-        return 0  # a flat side fits better
-    return float((turned[misfits.argmin()] - before).mean())
 
 
 def _mean_pose(links: _Links) -> Array:
