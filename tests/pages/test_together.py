@@ -1,12 +1,14 @@
 """The two pages with each other, and with a server that comes and goes."""
 
-import cv2
-import numpy as np
+import signal
+
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from artglance.simulation.paintings import paint
 from tests.pages.scenes import hang, until, upload, view
+from tests.pages.visitors import presence, scan, tap
 from tests.serving import Server
 
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -25,10 +27,10 @@ def admin(server, device):
     return page
 
 
-def scan(picture):
-    return cv2.QRCodeDetectorAruco().detectAndDecode(
-        cv2.imdecode(np.frombuffer(picture, np.uint8), 0)
-    )[0]
+def signal_all(server, number):
+    first = psutil.Process(server.process.pid)
+    for process in (first, *first.children(recursive=True)):
+        process.send_signal(number)
 
 
 def test_a_painting_added_by_a_curator_is_named_by_a_waiting_kiosk(
@@ -49,7 +51,7 @@ def test_a_painting_added_by_a_curator_is_named_by_a_waiting_kiosk(
 
 def test_a_paired_kiosk_is_no_admin_and_outlives_its_server(server, admin, device, camera, audit):
     hang(server, 6, room="Salle 2 & 3")
-    tablet = device()
+    tablet = device(has_touch=True)
     tablet.goto(server.url)
     expect(tablet.get_by_text("This device is not paired")).to_be_visible()
     audit(tablet)
@@ -59,7 +61,7 @@ def test_a_paired_kiosk_is_no_admin_and_outlives_its_server(server, admin, devic
     admin.get_by_label("Room").select_option("Salle 2 & 3")
     admin.get_by_label("Language").select_option("es")
     admin.get_by_role("button", name="Show QR code").click()
-    link = scan(admin.locator("img.code").screenshot())
+    link = scan(admin.locator("img.code"))
     audit(admin)
     tablet.goto(link)
     expect(tablet.get_by_role("button", name="Explorar")).to_be_visible()
@@ -71,13 +73,30 @@ def test_a_paired_kiosk_is_no_admin_and_outlives_its_server(server, admin, devic
         assert {client.request(*call.split()).status_code for call in calls} == {403}
 
     until(tablet, lambda: tablet.evaluate("caches.match('/').then(Boolean)"))
+    tablet.clock.install()  # only now, as it hides from the page which files it loaded
+    camera.show(view(6).photo)
+    expect(presence(tablet)).to_have_text("Ante usted")
+    signal_all(server, signal.SIGSTOP)  # it takes calls, and answers none
+    try:
+        tablet.wait_for_timeout(500)  # for its next call
+        tablet.clock.fast_forward(5000)
+        expect(presence(tablet)).not_to_have_text("Ante usted", timeout=2000)
+        tablet.reload()
+        expect(tablet.locator("#place")).to_have_text("Salle 2 & 3")
+    finally:
+        signal_all(server, signal.SIGCONT)
+    expect(presence(tablet)).to_have_text("Ante usted")
+
     server.stop()
     expect(tablet.locator("#status")).to_contain_text("Reconectando")
     tablet.reload()  # a reboot while the server is still away
     expect(tablet.locator("#status")).to_contain_text("Reconectando")
     expect(tablet.locator("#place")).to_have_text("Salle 2 & 3")
-    camera.show(view(6).photo)
+    tap(tablet, "Explorar")
+    expect(tablet.locator("#gallery-status")).to_contain_text("Reconectando")
     server.start()
+    expect(tablet.locator("#gallery .title")).to_have_text(["Study 6"])
+    tablet.keyboard.press("Escape")
     expect(tablet.locator("#card h2")).to_have_text("Study 6")
     expect(tablet.locator("#status")).to_be_empty()
 

@@ -1,72 +1,74 @@
-// A painting's card.
+// A painting's card. It needs only card.css, so the admin page can show it too.
 
-import { button, byId, fill, h, icon, webLink } from "../common/dom.js";
+import { button, h, webLink } from "../common/dom.js";
 import { titleOf } from "../common/tile.js";
-import { offerLanguages, say, write } from "./i18n.js";
+import { detailList } from "./details.js";
+import { icon } from "./icons.js";
+import { listening } from "./listening.js";
+import { LOCALES } from "./locales/index.js";
+import { openViewer } from "./viewer.js";
+import { languageOf, localeFor } from "./wording.js";
 
 const LONG_TITLE = 60;
 
-const card = byId("card");
-const presence = h("p", { class: "eyebrow" });
-let drawn = null;
+const dotted = (parts) => parts.filter(Boolean).flatMap((part, i) => (i ? [" · ", part] : part));
 
-const joined = (parts, between) => parts.filter(Boolean).join(between);
-
-function contents(painting, onClose) {
-  const title = titleOf(painting);
-  const text = (tag, attributes, value) =>
-    value && h(tag, { dir: "auto", lang: painting.language, ...attributes }, value);
-  const extra = Object.entries(painting.extra ?? {});
-  const leave = () => {
-    onClose();
-    byId("reading").focus();
+/**
+ * `language` is the visitor's, and `original` that of untranslated text, if it is known.
+ * `tools` is an element to put under the heading.
+ */
+export function cardView(painting, { language, original, tools } = {}) {
+  const locale = localeFor(language);
+  const card = h("div", { class: "card", lang: locale });
+  // What every part of the card draws with.
+  const parts = {
+    card,
+    painting,
+    words: LOCALES[locale],
+    languageOf: (item, field) => languageOf(item, field, original),
+    text: (tag, item, field, attributes) =>
+      item[field] && h(tag, { dir: "auto", lang: parts.languageOf(item, field), ...attributes }, item[field]),
   };
-  return [
-    h("header", null, presence,
-      button(icon("close"), leave, { class: "bare", "aria-label": say("close") })),
-    h("div", { class: "heading" },
-      painting.picture_url &&
-        h("img", { src: painting.picture_url, alt: "", onerror: (event) => event.target.remove() }),
-      h("div", null,
-        text("h2", { tabindex: -1, class: title.length > LONG_TITLE && "long" }, title),
-        text("p", { class: "artist" }, painting.artist),
-        text("p", { class: "facts" }, joined([painting.date, painting.medium], " · ")))),
-    h("div", { class: "story" },
-      text("p", { class: "description" }, painting.description),
-      extra.length > 0 &&
-        h("dl", null, extra.map(([name, value]) => [h("dt", null, name), h("dd", null, value)])),
-      webLink(painting.link, say("learnMore")),
-      text("p", { class: "small" }, joined([painting.credit, painting.rights], " · "))),
-  ];
+  card.append(h("div", { class: "sheet" }, picture(parts), heading(parts), story(parts, tools)));
+  return card;
 }
 
-export function show(painting, onClose) {
-  const drawing = { id: painting.id, state: JSON.stringify([painting, say("close")]) };
-  if (drawing.state === drawn?.state) return;
-  const hadFocus = card.contains(document.activeElement);
-  fill(card, contents(painting, onClose));
-  card.hidden = false;
-  byId("welcome").hidden = true;
-  offerLanguages(painting.languages);
-  if (drawing.id !== drawn?.id) {
-    byId("announcement").textContent = joined([titleOf(painting), painting.artist], ", ");
-    byId("reading").scrollTo(0, 0);
-    scrollTo(0, 0);
-  }
-  if (hadFocus) focus();
-  drawn = drawing;
+function picture(parts) {
+  const { painting, words } = parts;
+  if (!painting.picture_url) return null;
+  const figure = h("figure", null,
+    h("img", {
+      src: painting.picture_url,
+      alt: painting.alt_text || titleOf(painting),
+      lang: parts.languageOf(painting, painting.alt_text ? "alt_text" : "title"),
+      onerror: () => figure.remove(),
+    }),
+    button(icon("zoom"), () => openViewer(parts), { "aria-label": words.enlarge, "data-place": "enlarge" }));
+  return figure;
 }
 
-export function hide() {
-  drawn = null;
-  fill(card).hidden = true;
-  fill(byId("announcement"));
-  byId("welcome").hidden = false;
+function heading({ painting, text }) {
+  const title = titleOf(painting);
+  const facts = dotted(["date", "medium", "dimensions"].map((field) => text("span", painting, field)));
+  const attributes = { tabindex: -1, class: title.length > LONG_TITLE && "long", "data-place": "title" };
+  return h("div", { class: "name" },
+    text("h2", { ...painting, title }, "title", attributes),
+    text("p", painting, "artist", { class: "artist" }),
+    facts.length > 0 && h("p", { class: "facts" }, facts));
 }
 
-export const focus = () => card.querySelector("h2").focus({ preventScroll: true });
-
-export function setPresence(word) {
-  write(presence, word);
-  card.classList.toggle("past", word === "lastSeen");
+function story(parts, tools) {
+  const { painting, words, text } = parts;
+  const extra = Object.entries(painting.extra ?? {});
+  const credits = dotted(["credit", "rights"].map((field) => text("span", painting, field)));
+  return h("div", { class: "story" },
+    tools,
+    listening(parts, painting, "description"),
+    text("p", painting, "description", { class: "description" }),
+    detailList(parts),
+    extra.length > 0 &&
+      h("dl", { lang: parts.languageOf(painting, "extra") },
+        extra.map(([name, value]) => [h("dt", null, name), h("dd", null, value)])),
+    webLink(painting.link, words.learnMore),
+    credits.length > 0 && h("p", { class: "credits" }, credits));
 }

@@ -1,44 +1,64 @@
 // Browsing and searching the room's paintings.
 
-import { byId, debounced, fill, h } from "../common/dom.js";
-import { tile } from "../common/tile.js";
-import { list } from "./service.js";
-import { settings } from "./settings.js";
-import { choose } from "./visit.js";
+import { byId, debounced } from "../common/dom.js";
+import { keepingFocus } from "./focus.js";
 import { roomName, say, write } from "./i18n.js";
+import { list } from "./service.js";
+import { ownRoom } from "./settings.js";
+import { showTiles } from "./tiles.js";
+import { choose } from "./viewing.js";
 
 const PAGE = 48;
 
 const [dialog, search, tiles, more] = ["gallery", "search", "gallery-list", "more"].map(byId);
+let paintings = [];
 let latest = 0;
 
 export function open() {
-  byId("gallery-title").textContent = settings.room ? roomName(settings.room) : say("collection");
+  byId("gallery-title").textContent = ownRoom() ? roomName(ownRoom()) : say("collection");
   search.value = "";
   search.placeholder = say("search");
-  fill(tiles);
+  show([], 0, null);
   dialog.showModal();
-  load(0);
+  startOver();
 }
 
-export const close = () => dialog.close();
+/** Fetches again as many as are listed. */
+export const refresh = () => dialog.open && load([], paintings.length);
 
-async function load(offset) {
+// After a failure, the page's loop calls `refresh` until it works.
+const startOver = () => load([], PAGE).catch(() => {});
+
+/** Adds pages to `found` until it has `wanted` paintings, and shows them. */
+async function load(found, wanted) {
   const request = ++latest;
   const words = search.value.trim();
-  const page = await list(words, offset, PAGE).catch(() => null);
-  if (request !== latest) return;
-  write(byId("gallery-status"), !page ? "away" : page.items.length ? null : "nothingFound");
-  if (!page) return;
-  if (!offset) fill(tiles);
-  tiles.append(...page.items.map((painting) => h("li", null, tile(painting, () => {
-    close();
-    choose(painting, page.again);
-  }))));
-  if (offset) tiles.children[offset]?.firstChild.focus();
-  more.hidden = Boolean(words) || tiles.children.length >= page.total;
+  let page;
+  do {
+    page = await list(words, found.length, PAGE).catch((error) => {
+      write(byId("gallery-status"), "away");
+      throw error;
+    });
+    if (request !== latest) return;
+    found = [...found, ...page.items];
+  } while (page.items.length === PAGE && found.length < wanted);
+  show(found, words ? 0 : page.total, found.length ? null : "nothingFound");
 }
 
-search.addEventListener("input", debounced(() => load(0), 150));
-more.addEventListener("click", () => load(tiles.children.length));
-byId("gallery-close").addEventListener("click", close);
+function show(found, total, status) {
+  paintings = found;
+  write(byId("gallery-status"), status);
+  showTiles(tiles, paintings, { onChoose: pick });
+  keepingFocus(() => (more.hidden = paintings.length >= total));
+}
+
+function pick(painting) {
+  dialog.close();
+  choose(painting);
+}
+
+search.addEventListener("input", debounced(startOver, 150));
+more.addEventListener("click", () => {
+  const first = paintings.length;
+  load(paintings, first + PAGE).then(() => tiles.children[first]?.firstChild.focus(), () => {});
+});

@@ -1,14 +1,14 @@
-// The kiosk's own wording, in the visitor's language. A new language is one file in locales/.
+// The kiosk's own wording, in the visitor's language.
 
 import { byId, fill, h, languageName, option } from "../common/dom.js";
 import { LOCALES } from "./locales/index.js";
-import { settings, visitorLanguage } from "./settings.js";
+import { ownRoom, visitorLanguage } from "./settings.js";
+import { localeFor, primary } from "./wording.js";
 
 const offered = new Set(Object.keys(LOCALES));
+let place = ownRoom();
 
-const primary = (tag) => tag.split("-")[0].toLowerCase();
-const spoken = () =>
-  [visitorLanguage(), ...navigator.languages].map(primary).find((code) => code in LOCALES) ?? "en";
+const spoken = () => localeFor(visitorLanguage());
 
 export const knows = (word) => word in LOCALES.en;
 export const say = (word) => LOCALES[spoken()][word];
@@ -43,12 +43,18 @@ function drawMenu() {
     Object.assign(option(code, languageName(code), current), { lang: code })));
 }
 
+/** Heads the page with the room that the visitor is in. */
+export function showPlace(room) {
+  place = room;
+  byId("place").textContent = room ? roomName(room) : "Artglance";
+}
+
 export function translatePage() {
   document.documentElement.lang = spoken();
   document.querySelectorAll("[data-say]").forEach(translate);
   for (const element of document.querySelectorAll("[data-label]")) {
     element.setAttribute("aria-label", say(element.dataset.label));
   }
-  byId("place").textContent = settings.room ? roomName(settings.room) : "Artglance";
+  showPlace(ownRoom() ?? place);
   drawMenu();
 }

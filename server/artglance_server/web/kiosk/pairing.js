@@ -1,13 +1,14 @@
 // Pairing this device, and finding out what it may do.
 
 import { byId } from "../common/dom.js";
-import { call } from "./service.js";
-import { remember, settings } from "./settings.js";
-import { offerLanguages } from "./i18n.js";
+import { keepingFocus } from "./focus.js";
+import { offerLanguages, showPlace } from "./i18n.js";
+import { call, checkHealth, mayBrowse, server } from "./service.js";
+import { isKiosk, prefer, remember } from "./settings.js";
 
 let kept = null;
 
-/** Takes the settings of a pairing link. One with no key only says which room this is. */
+/** Takes the settings of a link. One with no key only says which room this is, or which language. */
 export async function pair({ key, room, lang }) {
   if (key) {
     // A device in visitors' hands never keeps an admin key: it trades it for a kiosk key.
@@ -15,26 +16,42 @@ export async function pair({ key, room, lang }) {
       const json = { name: `Kiosk ${new Date().toISOString().slice(0, 19)}`, role: "kiosk" };
       ({ key } = await call("POST", "/keys", { key, json }));
     }
-    remember({ key, homeLanguage: lang });
+    remember({ key, room, homeLanguage: lang });
+  } else {
+    if (room && isKiosk()) remember({ room });
+    if (lang) prefer({ language: lang });
   }
-  remember({ room, language: lang || settings.language });
+  if (room) showPlace(room);
 }
 
-/** What this device may do. Fails with 401 if it has to be paired first. */
+/** Fails with 401 if this device has to be paired first. */
 export async function connect() {
-  const health = await call("GET", "/health", { key: null });
-  offerLanguages([health.language].filter(Boolean));
-  if (settings.key || !health.public) {
-    offerLanguages((await call("GET", "/rooms")).languages);
-    kept ??= keepForOffline().catch(() => (kept = null));
-  }
-  byId("browse").hidden = !settings.key;
-  return { readsLabels: health.reads_labels };
+  await checkHealth();
+  offerLanguages([server.language].filter(Boolean));
+  await refresh();
+  if (isKiosk()) kept ??= keepForOffline().catch(() => (kept = null));
+}
+
+/** Learns which languages the catalogue has, and whether its labels have numbers. */
+export async function refresh() {
+  const rooms = mayBrowse() || !server.public ? await call("GET", "/rooms") : {};
+  offerLanguages(rooms.languages);
+  server.numbered = rooms.numbered;
+  showWays();
+}
+
+/** Offers browsing and the keypad where they are allowed, and else the labels' QR codes. */
+export function showWays() {
+  const open = { gallery: mayBrowse(), keypad: mayBrowse() && server.numbered !== false };
+  for (const way of document.querySelectorAll("[data-opens]")) way.hidden = !open[way.dataset.opens];
+  byId("scan-label").hidden = mayBrowse();
 }
 
 export function showPairing(needed) {
-  document.body.classList.toggle("unpaired", needed);
-  byId("pairing").hidden = !needed;
+  keepingFocus(() => {
+    document.body.classList.toggle("unpaired", needed);
+    byId("pairing").hidden = !needed;
+  });
 }
 
 /** Keeps a copy of the page, for a tablet that starts before its Wi-Fi or its server does. */

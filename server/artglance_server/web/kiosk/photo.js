@@ -1,49 +1,61 @@
 // Recognizing a photo that the visitor chose, in place of the camera.
 
 import { byId } from "../common/dom.js";
-import { shrink } from "./camera.js";
+import { jpeg } from "./frames.js";
 import { namedBy } from "./labels.js";
-import { recognize } from "./service.js";
+import { recognize, server } from "./service.js";
 import { hint, showStatus } from "./stage.js";
-import * as visit from "./visit.js";
+import * as viewing from "./viewing.js";
 
 const PHOTO_SIDE = 1920;
 
 const preview = byId("photo");
-
-export const isShown = () => byId("stage").classList.contains("still");
+let unanswered = null; // a photo to send again when the server is back
 
 export function clear() {
   URL.revokeObjectURL(preview.src);
   preview.removeAttribute("src");
   preview.hidden = true;
+  unanswered = null;
   byId("stage").classList.remove("still");
-  visit.reset();
+  viewing.reset();
   showStatus(null);
 }
 
-export async function show(file, readsLabels) {
+export async function show(file) {
   clear();
   byId("stage").classList.add("still");
   showStatus("looking");
-  preview.src = URL.createObjectURL(file);
+  const source = (preview.src = URL.createObjectURL(file));
   // The server reads formats that this browser may not, such as HEIC: those go as they are.
-  preview.hidden = !(await preview.decode().then(() => true, () => false));
-  const image = preview.hidden ? file : await shrink(PHOTO_SIDE, preview);
-  try {
-    const reply = await visit.look(image);
-    if (reply) showStatus(reply.matches.length ? null : await lookHarder(image, reply, readsLabels));
-  } catch (error) {
-    showStatus([400, 413, 415, 422].includes(error.status) ? "badPhoto" : "tryLater");
-  }
+  const readable = await preview.decode().then(() => true, () => false);
+  const image = readable ? await jpeg(PHOTO_SIDE, preview) : file;
+  if (preview.src !== source) return;
+  preview.hidden = !readable;
+  await look(image);
 }
 
-/** Counts the miss and tries the label. Returns what is left to say. */
-async function lookHarder(image, miss, readsLabels) {
+export const refresh = () => unanswered && look(unanswered);
+
+async function look(image) {
   const source = preview.src;
-  const reply = await recognize(image, { count: true, read_label: readsLabels });
-  if (preview.src !== source) return null;
-  const named = namedBy(reply);
-  if (named.length) visit.takeLabel(reply, named);
-  return named.length || miss.suggestions.length ? null : (hint(miss.hint) ?? "unknown");
+  const isCurrent = () => preview.src === source;
+  unanswered = null;
+  try {
+    const reply = await viewing.look(image);
+    if (!reply) return;
+    if (reply.matches.length) return showStatus(null);
+    // The miss is counted, and the label tried.
+    const reading = await recognize(image, { count: true, read_label: server.reads_labels });
+    if (!isCurrent()) return;
+    const named = namedBy(reading);
+    if (named.length) viewing.takeLabel(reading, named);
+    const verdict = named.length || reply.suggestions.length ? null : (hint(reply.hint) ?? "unknown");
+    showStatus(verdict, { missed: !reading.matches.length });
+  } catch (error) {
+    if (!isCurrent()) return;
+    const refused = [400, 413, 415, 422].includes(error.status);
+    if (error.status === 0 || error.status === 401) unanswered = image;
+    showStatus(refused ? "badPhoto" : error.status === 401 ? null : "tryLater", { missed: refused });
+  }
 }

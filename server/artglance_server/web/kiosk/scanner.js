@@ -1,28 +1,25 @@
 // Decides which camera frames are worth sending, and how to help when nothing is recognized.
 
-import * as camera from "./camera.js";
+import * as frames from "./frames.js";
 import { LabelTrack } from "./labels.js";
-import { catalogueChanged, recognize } from "./service.js";
+import { recognize, server } from "./service.js";
 import { hint, showStatus } from "./stage.js";
-import * as visit from "./visit.js";
+import * as viewing from "./viewing.js";
 
 const FRAME_SIDE = 800;
 const LABEL_SIDE = 1920;
 // Shares of the view that must change for a frame to be sent, and to wake an idle kiosk.
 const CHANGED = 0.015;
 const PICKED_UP = 0.5;
-// An unchanged view is sent again only if the catalogue changed, which is checked this often.
-const CHECK_MS = { inUse: 300, idle: 5000 };
 // A hint waits this long to appear and stays this long, so that it does not flicker.
 const HINT_MS = 1500;
-const LABEL_AFTER_MS = 4000;
+const GIVE_UP_MS = 4000;
 // Reading is slow work for the server. The pause doubles while no text is found, and a view
 // that stays the same is read only a few times.
 const READING_PAUSE_MS = { shortest: 600, longest: 4000 };
 const READINGS_OF_A_VIEW = 3;
 
-let sent = null;
-let checkedAt = 0;
+let sent = null; // {sketch, revision} of the last frame
 let miss = null; // the current run of frames in which nothing was recognized
 
 /** Makes the next step send its frame, whatever it shows. */
@@ -31,30 +28,29 @@ export function lookAgain() {
   miss = null;
 }
 
+/** Stops claiming that anything is in view, until the next frame has been answered. */
+export function loseSight() {
+  sent = null;
+  viewing.loseSight();
+}
+
 /** Does what the current frame calls for. Returns whether a visitor seems to be at the kiosk. */
-export async function step({ idle, readsLabels }) {
-  const sketch = camera.sketch();
-  const change = sent ? camera.changedShare(sketch, sent) : 1;
-  const looking = change > CHANGED || (await isStale(idle));
+export async function step(idle) {
+  const sketch = frames.sketch();
+  const change = sent ? frames.changedShare(sketch, sent.sketch) : 1;
+  const looking = change > CHANGED || sent.revision !== server.revision;
   if (looking) {
-    const reply = await visit.look(await camera.shrink(FRAME_SIDE), { live: true });
+    const reply = await viewing.look(await frames.jpeg(FRAME_SIDE), sketch);
     if (!reply) return false;
-    sent = sketch;
-    checkedAt = Date.now();
+    sent = { sketch, revision: reply.revision };
     if (reply.matches.length) miss = null;
     else noteMiss(reply);
   }
   const present = (looking && !miss) || (idle && change > PICKED_UP);
   if (idle) miss = null;
-  if (miss) await help(miss, readsLabels);
+  if (miss) await help(miss);
   else showStatus(null);
   return present;
-}
-
-async function isStale(idle) {
-  if (Date.now() - checkedAt < CHECK_MS[idle ? "idle" : "inUse"]) return false;
-  checkedAt = Date.now();
-  return catalogueChanged();
 }
 
 function noteMiss(reply) {
@@ -64,24 +60,26 @@ function noteMiss(reply) {
   miss.readingsLeft = READINGS_OF_A_VIEW;
 }
 
-async function help(miss, readsLabels) {
+async function help(miss) {
   const now = Date.now();
   if (now - miss.hintedAt > HINT_MS) Object.assign(miss, { hint: miss.latestHint, hintedAt: now });
   // The invitation to read the label takes turns with the hint.
-  const turn = Math.floor((now - miss.since) / LABEL_AFTER_MS);
-  const inviting = readsLabels && turn > 0 && (turn % 2 || !miss.hint);
-  showStatus(miss.answered ? null : inviting ? "pointAtLabel" : miss.hint);
+  const turn = Math.floor((now - miss.since) / GIVE_UP_MS);
+  const inviting = server.reads_labels && turn > 0 && (turn % 2 || !miss.hint);
+  const verdict = turn > 0 && !viewing.hasOffer() ? "nothingKnown" : null;
+  const advice = inviting ? "pointAtLabel" : (miss.hint ?? verdict);
+  showStatus(miss.answered ? null : advice, { missed: turn > 0 });
   if (!turn) return;
   if (!miss.counted) {
     miss.counted = true;
     // A visitor who lowers the camera to read a card has not failed to find anything.
-    if (!visit.hasCard()) await recognize(await camera.shrink(FRAME_SIDE), { count: true });
+    if (!viewing.hasCard()) await recognize(await frames.jpeg(FRAME_SIDE), { count: true });
   }
-  if (readsLabels && miss.readingsLeft && now - miss.readAt > miss.pause) await read(miss);
+  if (server.reads_labels && miss.readingsLeft && now - miss.readAt > miss.pause) await read(miss);
 }
 
 async function read(current) {
-  const reply = await recognize(await camera.shrink(LABEL_SIDE), { read_label: true });
+  const reply = await recognize(await frames.jpeg(LABEL_SIDE), { read_label: true });
   if (current !== miss) return;
   const { shortest, longest } = READING_PAUSE_MS;
   const found = reply.text.length > 0;
@@ -90,5 +88,5 @@ async function read(current) {
   miss.pause = found ? shortest : Math.min(longest, 2 * miss.pause || shortest);
   miss.readingsLeft = found ? miss.readingsLeft - 1 : 0;
   miss.answered = agreed.length > 0;
-  if (miss.answered) visit.takeLabel(reply, agreed);
+  if (miss.answered) viewing.takeLabel(reply, agreed);
 }

@@ -1,32 +1,50 @@
 // The kiosk's calls, each in the visitor's language and this device's room.
 
 import { client } from "../common/api.js";
-import { settings, visitorLanguage } from "./settings.js";
+import { ownRoom, settings, visitorLanguage } from "./settings.js";
 
-export const call = client(() => settings.key, 12_000);
+const CODES_A_CALL = 100;
+
+const send = client(() => settings.key, 12_000);
+
+/** What the server last said of itself in /health, with the latest revision of any reply. */
+export const server = {};
+/** Reports "failure" with the error as its detail, and "reply" with the call's query. */
+export const calls = new EventTarget();
+
+export async function call(method, path, options = {}) {
+  try {
+    const reply = await send(method, path, options);
+    calls.dispatchEvent(new CustomEvent("reply", { detail: options.query }));
+    return reply;
+  } catch (error) {
+    calls.dispatchEvent(new CustomEvent("failure", { detail: error }));
+    throw error;
+  }
+}
+
+export async function checkHealth() {
+  Object.assign(server, await call("GET", "/health", { key: null }), { heardAt: Date.now() });
+}
+
+export const mayBrowse = () => Boolean(settings.key || server.public_browse);
+
+const translated = (method, path, query, body) =>
+  call(method, path, { body, query: { ...query, lang: visitorLanguage() } });
 
 // The revision at which the room was found to be empty. Until the catalogue changes again,
 // the whole collection is searched.
 let roomGoneAt = null;
-let revision = null;
-
-/** Whether the catalogue has changed since the last reply. */
-export async function catalogueChanged() {
-  const before = revision;
-  ({ revision } = await call("GET", "/health", { key: null }));
-  return revision !== before;
-}
 
 async function inRoom(method, path, query, body) {
-  const room = roomGoneAt !== null && roomGoneAt === revision ? null : settings.room;
-  const ask = (room) => call(method, path, { body, query: { ...query, room, lang: visitorLanguage() } });
+  const room = roomGoneAt === server.revision ? null : ownRoom();
   try {
-    return await ask(room);
+    return await translated(method, path, { ...query, room }, body);
   } catch (error) {
     if (error.code !== "unknown_room") throw error;
-    await catalogueChanged();
-    roomGoneAt = revision;
-    return ask(null);
+    await checkHealth();
+    roomGoneAt = server.revision;
+    return translated(method, path, query, body);
   }
 }
 
@@ -34,20 +52,27 @@ let inFlight = Promise.resolve();
 
 /** Recognizes a photo, after any that is still on its way. Only visits are counted, not frames. */
 export async function recognize(image, query) {
-  const send = () => inRoom("POST", "/recognize", { count: false, ...query }, image);
-  inFlight = inFlight.then(send, send);
+  const post = () => inRoom("POST", "/recognize", { count: false, ...query }, image);
+  inFlight = inFlight.then(post, post);
   const reply = await inFlight;
-  revision = reply.revision;
-  // `again` fetches the same paintings once more, for when the visitor changes language.
-  return { ...reply, again: async () => paintingsIn(await recognize(image, { ...query, count: false })) };
+  Object.assign(server, { revision: reply.revision, heardAt: Date.now() });
+  return reply;
 }
-
-const paintingsIn = (reply) => [...reply.matches, ...reply.suggestions].map((e) => e.painting);
 
 /** One page of the room's paintings, or of those that answer to `q`. */
-export async function list(q, offset, limit) {
-  const page = await (q
-    ? inRoom("GET", "/search", { q, limit })
-    : inRoom("GET", "/browse", { offset, limit }));
-  return { ...page, again: async () => (await list(q, offset, limit)).items };
+export const list = (q, offset, limit) => inRoom("GET", q ? "/search" : "/browse", { q, offset, limit });
+
+/** The cards with these codes, less those that are not on view. */
+export async function cardsByCode(codes) {
+  const cards = [];
+  for (let start = 0; start < codes.length; start += CODES_A_CALL) {
+    const code = codes.slice(start, start + CODES_A_CALL);
+    cards.push(...(await translated("GET", "/cards", { code })).items);
+  }
+  return cards;
 }
+
+export const cardByNumber = async (number) => (await translated("GET", "/cards", { number })).items[0];
+
+/** A QR code of a link, as the address of a picture. */
+export const qrCode = async (link) => (await call("POST", "/qr-code", { json: { link } })).picture;
