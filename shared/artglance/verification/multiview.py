@@ -94,7 +94,7 @@ def pooled(views: Iterable[Verification]) -> Verification:
     reach = _SAME_SPOT * math.sqrt(geometry.area(best.outline))
     for other in others:
         places = other.pairs[:, 1]
-        if geometry.contains(best.outline, *places.mean(axis=0).tolist()):
+        if geometry.shared_area(best.outline, other.outline):
             apart = np.linalg.norm(places[:, None] - known, axis=2).min(axis=1) > reach
             detail, known = detail + other.detail * float(apart.mean()), np.vstack([known, places])
     return replace(best, detail=detail)

@@ -82,11 +82,11 @@ def test_a_camera_aimed_at_the_plinth_means_the_object():
 
 
 def test_views_pool_what_each_of_them_sees():
-    photo, strict = view_of(1, 90), Options(ample_detail=999)
-    alone = [Recognizer(museum(d), strict).recognize(photo).matches[0].strength for d in (0, 180)]
+    photo, strict = view_of(1, 80), Options(ample_detail=999)
+    alone = [Recognizer(museum(d), strict).recognize(photo).matches[0].strength for d in (0, 160)]
     strict = replace(strict, naming_detail=1.15 * max(alone))
-    assert named(museum(0), photo, strict) == named(museum(180), photo, strict) == []
-    assert named(museum(0, 180), photo, strict) == ["vase"]
+    assert named(museum(0), photo, strict) == named(museum(160), photo, strict) == []
+    assert named(museum(0, 160), photo, strict) == ["vase"]
 
 
 def test_two_casts_are_look_alikes():
