@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.operations import durability, history, hostile, speed
+from benchmarks.operations import crowds, durability, history, hostile, speed
 from benchmarks.operations.fixtures import Bench
 
 CHECKS = {
@@ -13,6 +13,7 @@ CHECKS = {
     "workers": speed.workers,
     "scale": speed.scale,
     "neighbours": speed.neighbours,
+    "crowd": crowds.crowd,
     "undo": history.undo,
     "writes": history.writes,
     "kills": durability.kills,

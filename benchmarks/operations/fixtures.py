@@ -71,13 +71,13 @@ class Bench:
 class Kiosk:
     """The least that speaks HTTP, so that what is measured is the server."""
 
-    def __init__(self, server):
+    def __init__(self, server, *, keyed=True):
         self._socket = socket.create_connection(("127.0.0.1", server.port))
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._reader = self._socket.makefile("rb")
+        key = f"Authorization: Bearer {server.admin_key}\r\n" * keyed
         self._head = (
-            "POST /recognize HTTP/1.1\r\nHost: bench\r\n"
-            f"Authorization: Bearer {server.admin_key}\r\n"
+            f"POST /recognize HTTP/1.1\r\nHost: bench\r\n{key}"
             "Content-Type: multipart/form-data; boundary=0b5e55ed0b5e55ed\r\n"
         ).encode()
 

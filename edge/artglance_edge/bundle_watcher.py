@@ -9,6 +9,8 @@ from pathlib import Path
 from artglance.collection import Collection
 from artglance.errors import ArtglanceError, FormatError
 from artglance.formats.bundle import Bundle
+from artglance.results import Result
+from artglance_edge import tally
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,10 @@ class BundleWatcher:
         if then and now and then[0] == now[0] and then != now:
             return self._empty
         return bundle
+
+    def count(self, result: Result) -> None:
+        """Add it to the counts that the next sync sends."""
+        tally.add(self._path, result, self._loaded[0].rooms)
 
     def close(self) -> None:
         self._closing.set()

@@ -98,6 +98,7 @@ class Glasses:
             self._tap_frames = 0 if result.matches else self._tap_frames - 1
             if not self._tap_frames:
                 self._live.adopt(result, frame, at)
+                self._watcher.count(result)
                 return self._show(result)
         if self._tap_only:
             held = self._shown.result if self._shown else None
@@ -154,7 +155,10 @@ class Glasses:
         if held and now:
             outline = held.matches[0].outline if self.outline is None else self.outline
             match = replace(held.matches[0], painting=now, outline=outline)
-            return self._show(replace(held, matches=(match,), revision=revision))
+            held = replace(held, matches=(match,), revision=revision)
+            if not before or before.id != now.id:
+                self._watcher.count(held)
+            return self._show(held)
         return self._show(Result((), (), None, frame.width, frame.height, revision, {}))
 
     def _spoken(self) -> tuple[str, ...]:

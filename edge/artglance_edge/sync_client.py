@@ -10,8 +10,9 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import httpx
 
@@ -20,6 +21,7 @@ from artglance.formats.atomic import replace_durably
 from artglance.formats.bundle import Bundle, may_replace
 from artglance.formats.delta import Delta
 from artglance.rooms import normal_rooms
+from artglance_edge import tally
 from artglance_edge.download import Downloader, RetryPolicy, StaleCursorError
 from artglance_edge.errors import SyncError
 
@@ -73,8 +75,18 @@ def sync(
             for _ in range(0 if outcome == "unchanged" else _CONFIRMATIONS):
                 if run.step(replace(retry, retries=0)) == "unchanged":
                     break
+        tally.send(path, partial(_post_counts, client, retry.timeout))
         assert run.bundle
         return Report.of(outcome, run.bundle, downloader.received)
+
+
+def _post_counts(client: httpx.Client, timeout: float, batch: dict[str, Any]) -> bool:
+    """Counts that do not get through wait for the next sync, unless they could never be used."""
+    try:
+        reply = client.post("counts", json=batch, timeout=timeout)
+    except httpx.RequestError:
+        return False
+    return reply.status_code in (httpx.codes.NO_CONTENT, httpx.codes.UNPROCESSABLE_ENTITY)
 
 
 def install(source: Path, bundle: Path) -> Report:

@@ -9,7 +9,7 @@ import pytest
 
 from artglance.formats.bundle import Bundle
 from artglance.imaging.encode import encode_jpeg
-from artglance_edge import Glasses, sync
+from artglance_edge import Glasses, sync, tally
 from artglance_edge.download import RetryPolicy
 from artglance_edge.errors import SyncError
 from tests.edge.faults import Relay, killed_sync
@@ -125,7 +125,7 @@ def test_a_device_follows_its_rooms(server, path, follow, add):
     assert follow(all_rooms=True).paintings == 9
 
 
-def test_a_device_is_listed_once_it_is_up_to_date(server, follow, add):
+def test_a_device_is_listed_once_it_is_up_to_date(server, path, follow, add):
     def devices():
         return {each["name"]: each for each in server.client.get("/devices").json()["items"]}
 
@@ -136,7 +136,35 @@ def test_a_device_is_listed_once_it_is_up_to_date(server, follow, add):
         with pytest.raises(SyncError):
             follow(relay.url, name="Occhiali 7", rooms=["A"], retry=RetryPolicy(60, 0, 0))
         assert devices()["Occhiali 7"]["revision"] == report.revision
-    assert follow(rooms=["A"]).revision == devices()["Spare glasses"]["revision"]
+    assert not devices()["Occhiali 7"]["current"]
+    assert follow(name="Occhiali 7").revision == devices()["Occhiali 7"]["revision"]
+
+    # Neither a private field nor another room is anything to wait for.
+    server.client.patch("/paintings/p23", json={"extra": {"Value": "9"}}).raise_for_status()
+    add(24, room="B")
+    assert devices()["Occhiali 7"]["current"]
+    sync(server.url, path.with_name("twin.bundle"), key=server.key, name="Occhiali 7")
+    assert [devices()[name]["rooms"] for name in ("Occhiali 7", "Occhiali 7 (2)")] == [["A"], []]
+
+
+def test_counts_are_sent_once_although_a_reply_is_lost(server, path, follow):
+    def counted():
+        rooms = server.client.get("/counts").json()["room_totals"]
+        return next(((r["matches"], r["no_matches"]) for r in rooms if r["room"] == "B"), (0, 0))
+
+    follow(rooms=["B"])
+    before = counted()
+    with Glasses(path) as glasses:
+        for at in range(4):  # one announcement, however long the visitor looks
+            glasses.see(photo(5), at)
+        glasses.tap()
+        for at in range(4, 7):
+            glasses.see(photo(60), at)
+    tally.send(path, lambda batch: not server.client.post("/counts", json=batch).is_success)
+    assert leftovers(path)
+    follow()
+    assert counted() == (before[0] + 1, before[1] + 1)
+    assert not leftovers(path)
 
 
 def test_a_broken_download_resumes(server, path, follow):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint
+from artglance_edge import sync
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.settings import Settings
 from artglance_server.store import Store
@@ -145,12 +146,11 @@ def test_keys_and_counts(server, page, audit):
     audit(page)
 
 
-def test_a_device_that_stopped_syncing_is_flagged(server, page, monkeypatch):
-    with Store.open(Settings(data=server.data)) as store:
-        store.devices.record("Fresh", store.head().revision, [])
-        with monkeypatch.context() as past:
-            past.setattr(time, "time", lambda: 1e9)
-            store.devices.record("Flat battery", 0, ["1"])
+def test_a_device_that_stopped_syncing_is_flagged(server, page, monkeypatch, tmp_path):
+    sync(server.url, tmp_path / "bundle", key=server.admin_key, name="Fresh")
+    with Store.open(Settings(data=server.data)) as store, monkeypatch.context() as past:
+        past.setattr(time, "time", lambda: 1e9)
+        store.devices.record("Flat battery", 0, ["1"])
     page.get_by_role("link", name="Devices").click()
     expect(page.get_by_role("row", name="Fresh")).to_contain_text("Up to date")
     expect(page.get_by_role("row", name="Flat battery")).to_contain_text("Has not synced")

@@ -168,6 +168,8 @@ class RequestRecorder:
             elif status < 400:
                 raise  # too late to say so
         route, caller = getattr(scope.get("route"), "path_format", ""), scope.get("caller", NOBODY)
-        took = time.perf_counter() - start
-        request = (time.time(), scope["method"], route, scope["path"], caller.name)
-        self._records.append(RequestRecord(*request, status, took, scope.get("outcome")))
+        took, change = time.perf_counter() - start, scope.get("change")
+        request = (time.time(), scope["method"], route, scope["path"], caller)
+        self._records.append(
+            RequestRecord(*request, status, took, scope.get("outcome"), change and change.id)
+        )

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from filelock import FileLock
 
@@ -22,10 +23,12 @@ from artglance_server.runtime.live_collection import Snapshot
 from artglance_server.store import Head, Store
 from artglance_server.store.database import translate_errors
 from artglance_server.store.deltas import Window, read_delta
-from artglance_server.store.records import lookup_form
+from artglance_server.store.records import feature_kind, lookup_form
 
 _FILES_KEPT = 8
 _OPENING_SECONDS = 30  # for a reply to open its file, which it can then read even if pruned
+
+_digests: WeakKeyDictionary[Collection, dict[object, str]] = WeakKeyDictionary()
 
 
 class UnknownCursorError(ServerError):
@@ -45,6 +48,18 @@ def bundled(collection: Collection, rooms: Sequence[str], window: Window) -> dic
         for each in collection.paintings.values()
         if (not rooms or each.room in rooms) and window.meets(each.show_from, each.show_until)
     }
+
+
+def contents_digest(collection: Collection, rooms: Sequence[str]) -> str:
+    """Changes when today's bundle would tell a visitor something else, and for no other edit."""
+    known, window = _digests.setdefault(collection, {}), Window.from_today()
+    if (asked := (tuple(rooms), window)) not in known:
+        digest = hashlib.sha256(feature_kind(collection.method).encode())
+        for name, painting in sorted(bundled(collection, rooms, window).items()):
+            held = painting.to_dict(), collection.reference_keys(name)
+            digest.update(json.dumps(held, sort_keys=True).encode())
+        known[asked] = digest.hexdigest()
+    return known[asked]
 
 
 def check_bundle_rooms(collection: Collection, rooms: Sequence[str], window: Window) -> None:

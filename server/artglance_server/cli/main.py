@@ -11,6 +11,7 @@ from artglance.errors import ArtglanceError
 from artglance_server.cli.commands import (
     bundle,
     check,
+    counts,
     demo,
     evaluate,
     export,
@@ -44,6 +45,7 @@ COMMANDS: Commands = {
     "purge": history.purge,
     "search": search.search,
     "check": check.check,
+    "counts": counts.counts,
     "evaluate": evaluate.evaluate,
     "bundle": bundle.bundle,
     "export": export.export,

@@ -1,7 +1,7 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,3 +22,7 @@ Rooms = Annotated[
     list[str] | None, typer.Option("--room", metavar="ROOM", help="Only this room. Repeatable.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def day_option(flag: str, help: str) -> Any:
+    return typer.Option(flag, formats=["%Y-%m-%d"], metavar="DAY", help=f"As 2030-12-31. {help}")

@@ -27,6 +27,8 @@ class Caller:
     role: Access
     name: str = ""
     key_id: str = ""
+    key: Key | None = None
+    """The stored key, if it is one."""
 
 
 NOBODY, VISITOR = Caller(Access.OPEN), Caller(Access.VISITOR)
@@ -84,7 +86,9 @@ class Authenticator:
 
     def set_keys(self, keys: Sequence[Key]) -> None:
         self.keys = keys
-        stored = {key.digest: Caller(Access[key.role.upper()], key.name, key.id) for key in keys}
+        stored = {
+            key.digest: Caller(Access[key.role.upper()], key.name, key.id, key) for key in keys
+        }
         self._callers = stored | self._configured
         self._identify = lru_cache(1024)(partial(_identify, self._callers))
 

@@ -55,7 +55,7 @@ class Worker:
         self.pictures = Pictures(store)
         self.text_search = TextSearch(store)
         self.metrics = Metrics()
-        self.request_log = RequestLog(self.metrics, store.counts)
+        self.request_log = RequestLog(self.metrics, store.counts, store.keys)
         # One thread each: a second would spend half a core on the interpreter lock. Add workers.
         frames, large = Pool("frames", 1, settings.queue), Pool("large photos", 1, settings.queue)
         self.slow_pool = Pool("slow", 2, settings.queue)
@@ -85,6 +85,7 @@ class Worker:
                 (self._save_standby, FOLLOW_SECONDS),
                 (self.request_log.catch_up, FOLLOW_SECONDS),
                 (self.request_log.save_counts, FLUSH_SECONDS),
+                (self.request_log.save_uses, FLUSH_SECONDS),
             )
         ]
         for thread in self._threads:

@@ -19,7 +19,8 @@ from artglance_server.settings import Settings
 from artglance_server.store import schema
 from artglance_server.store.database import SQLITE_FILE, Database, sqlite_engine, translate_errors
 
-TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.leases]
+_PASSING = (schema.leases, schema.sign_in_links)
+TABLES = [table for table in schema.metadata.sorted_tables if table not in _PASSING]
 
 
 def copy_table(table: Table, source: Connection, target: Connection) -> None:

@@ -27,7 +27,7 @@ class Filter:
     on_view: datetime.date | None = None
     max_rating: int | None = None
     has_lookalikes: bool | None = None
-    unmatched_since: datetime.date | None = None
+    unmatched_in: tuple[datetime.date, datetime.date] | None = None
     sort: Sort = "id"
     status: Status | None = None
     works: Sequence[str] = ()
@@ -56,8 +56,8 @@ class Filter:
         if self.has_lookalikes is not None:
             warned = column.id.in_(select(references.c.painting_id).join(lookalikes).where(IN_USE))
             where.append(warned if self.has_lookalikes else ~warned)
-        if self.unmatched_since:
-            recent = match_counts.c.day >= self.unmatched_since
+        if self.unmatched_in:
+            recent = match_counts.c.day.between(*self.unmatched_in)
             where.append(column.work.not_in(select(match_counts.c.work).where(recent)))
         return where
 

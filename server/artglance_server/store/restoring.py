@@ -19,7 +19,7 @@ from artglance_server.store.store import Store
 from artglance_server.store.visibility import status_of
 from artglance_server.store.writer import Writer
 
-_ACCESS_AND_USAGE = (keys, schema.devices, match_counts, schema.miss_counts)
+_ACCESS_AND_USAGE = (keys, schema.devices, match_counts, schema.miss_counts, schema.count_batches)
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ def restore(store: Store, backup: Database, *, replace: bool) -> Restored:
         writer = Writer(target, Change("restoring a backup"))
         writer.set_public_fields(head.public_fields)
         withheld = _withhold(writer, restrictions)
+        writer.finish()
         return Restored(
             count_paintings(target),
             replaced,

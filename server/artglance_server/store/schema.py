@@ -251,6 +251,14 @@ keys = Table(
     _key("id"),
     *map(_required, ("name", "role", "digest")),
     _required("created_at", Double),
+    Column("last_used", Double),
+    Column("room", Text),
+    Column("language", Text),
+    Column("paired", Boolean, nullable=False, server_default=false()),
+)
+
+sign_in_links = Table(
+    "sign_in_links", metadata, _key("digest"), _required("salt"), _required("expires", Double)
 )
 
 devices = Table(
@@ -260,11 +268,20 @@ devices = Table(
     _required("last_sync", Double),
     _required("revision", BigInteger),
     _required("rooms", JSON),
+    *map(_blank, ("serial", "contents")),
 )
 
 match_counts = Table(
-    "match_counts", metadata, _key("work"), _key("day", Date), _required("count", BigInteger)
+    "match_counts",
+    metadata,
+    _key("work"),
+    _key("day", Date),
+    _key("room"),
+    _required("count", BigInteger),
 )
+
+# The batches of counts that devices have sent, so that none is added twice.
+count_batches = Table("count_batches", metadata, _key("id"), _required("received", Double))
 
 miss_counts = Table(
     "miss_counts", metadata, _key("day", Date), _key("room"), _required("count", BigInteger)

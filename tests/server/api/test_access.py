@@ -15,11 +15,12 @@ from tests.serving import Server, eventually
 
 # Opening a route to more callers has to be a deliberate change here.
 BELOW_ADMIN = {
-    Access.OPEN: r"/|/admin|/offline.js|/static/.*|/health|/docs.*|/openapi.json|/pictures/.*"
+    Access.OPEN: r"/|/admin|/offline.js|/static/.*|/health|/docs.*|/openapi.json|/sign-in"
+    r"|/pictures/.*"
     r"|/recordings/.*",
     Access.VISITOR: r"/recognize|/cards",
     Access.BROWSER: r"/rooms|/browse|/search|/cards/.*",
-    Access.KIOSK: r"/whoami|/qr-code",
+    Access.KIOSK: r"/whoami|/tablet|/qr-code",
     Access.EDGE: r"/bundle|/sync",
 }
 
@@ -45,6 +46,8 @@ def test_every_route_has_a_rule_and_enforces_it(server, public):
     ]
     for route in all_routes():
         levels = [level for level, paths in BELOW_ADMIN.items() if re.fullmatch(paths, route.path)]
+        if (route.path, route.methods) == ("/counts", {"POST"}):
+            levels = [Access.EDGE]
         needed = rule_of(route.endpoint).access
         assert [needed] == (levels or [Access.ADMIN]), route.path
         if needed is Access.OPEN:

@@ -1,3 +1,4 @@
+import datetime
 import json
 import os
 import re
@@ -9,6 +10,8 @@ import pytest
 
 from artglance.formats.bundle import Bundle
 from artglance_server.__main__ import main
+from artglance_server.settings import Settings
+from artglance_server.store import Store
 from tests.server.samples import photo, picture
 from tests.serving import COMMAND, Server, eventually, free_port
 
@@ -149,6 +152,17 @@ def test_a_backup_replaces_a_damaged_catalogue(run, tmp_path):
     assert run("recognize", "photo1.jpg")[1].startswith("photo1.jpg: 1 ")
 
 
+def test_counts_and_the_last_admin_key(run):
+    run("add", "1.jpg", "--title", "One", "--room", "A")
+    with Store.open(Settings()) as store:
+        store.counts.add({(datetime.date(2020, 1, 2), "1", 1, "Old room"): 7}, {})
+    period = ("--from", "2020-01-01", "--to", "2020-01-02")
+    assert re.search(r"One +7\n.*Old room +7 +0", run("counts", *period)[1], re.DOTALL)
+    assert "2020-01-02,Old room,1,One,7,0" in run("counts", *period, "--csv")[1]
+    run("keys", "create", "Only", "--role", "admin")
+    assert "only admin key" in run("keys", "revoke", "Only")[2]
+
+
 def test_only_reindex_changes_the_method(run, monkeypatch):
     monkeypatch.setattr("os.environ", {})
     run("add", "1.jpg")
@@ -204,11 +218,21 @@ def test_a_database_that_is_not_utf8_is_refused(run, postgres, monkeypatch):
     assert "must be in UTF-8" in run("list")[2]
 
 
-def test_the_first_start_prints_a_curl_line_and_maintenance_trains(tmp_path):
+def test_the_first_start_keeps_its_key_out_of_the_log_and_maintenance_trains(tmp_path):
     with Server(tmp_path, env={"ARTGLANCE_ADMIN_KEY": ""}) as server:
-        curl = re.search(r"curl -H 'Authorization: Bearer (\S+)' (\S+)\n", server.log)
-        server.client = server.client_for(curl[1])
-        assert server.client.get(curl[2]).json()["total"] == 0
+        key = (tmp_path / "first-admin.key").read_text().strip()
+        assert key not in server.log
+        curl = re.search(r"curl -H .*", server.log)[0]
+        assert '"total":0' in subprocess.check_output(
+            f"{curl} --noproxy '*'", shell=True, text=True
+        )
+        link = {"token": re.search(r"#once=(\S+)", server.log)[1]}
+        assert server.anonymous.post("/sign-in", json=link).json() == {"key": key}
+        assert server.anonymous.post("/sign-in", json=link).status_code == 401
+        server.client = server.client_for(key)
+        [own] = server.client.get("/keys").json()["items"]
+        assert own["in_use"]
+        assert server.client.delete(f"/keys/{own['id']}").status_code == 409
         for seed in range(12):
             server.add(f"p{seed}", picture(seed))
         # One more revision than there were writes is the vocabulary.

@@ -134,7 +134,7 @@ def test_filters(store):
 
     for _ in range(2):
         store.counts.add({(today, "a_1", 0): 2}, {(today, "1"): 1})
-    assert ids(unmatched_since=today) == ["ab1"]
+    assert ids(unmatched_in=(today, today)) == ["ab1"]
     assert store.counts.summary(today)["days"] == [{"day": today, "matches": 4, "no_matches": 2}]
 
 

@@ -139,7 +139,7 @@ def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[R
         ]
         if reply["not_on_view"]:
             reply["hint"] = None  # nothing is wrong with the photo
-    found = [match.painting.id for match in answer.result.matches]
+    found = [match.painting for match in answer.result.matches]
     outcome = Outcome(found, reply["revision"], rooms, question.count, reply["timings_ms"])
     return Response(to_json(reply), media_type="application/json"), outcome
 

@@ -1,5 +1,6 @@
 """Bundles for edge devices, and the deltas that keep them current."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,8 +13,16 @@ from artglance.rooms import normal_rooms
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import CallerDep, Rooms, WorkerDep
-from artglance_server.catalogue.bundles import Spool, check_bundle_rooms, make_bundle, make_delta
+from artglance_server.catalogue.bundles import (
+    Spool,
+    check_bundle_rooms,
+    contents_digest,
+    make_bundle,
+    make_delta,
+)
 from artglance_server.fields import check_name
+from artglance_server.runtime.worker import Worker
+from artglance_server.store import Head
 from artglance_server.store.deltas import Window
 
 router = APIRouter(tags=["edge"])
@@ -66,13 +75,14 @@ async def get_delta(
     room: Rooms,
     vocabulary: Annotated[str, _text("The id of the bundle's vocabulary.")] = "",
     device: Annotated[str, _text("The device's name. The default is its key's.")] = "",
+    serial: Annotated[str, _text("Tells apart devices that have the same name.")] = "",
 ) -> Response:
     """What has changed since a bundle was made. `room` must be as it was for the bundle."""
     store, rooms = worker.store, normal_rooms(room)
     name = check_name(device.strip() or caller.name, "device name")
     head = await run_in_threadpool(store.head)
     if since == Window.from_today().cursor(head) and head.vocabulary in (None, vocabulary):
-        await run_in_threadpool(store.devices.record, name, head.revision, rooms)
+        await run_in_threadpool(_record_sync, worker, head, name, serial, rooms)
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     file = await worker.slow_pool.run(
         Spool(store).file_for,
@@ -80,6 +90,14 @@ async def get_delta(
         lambda: make_delta(store, since, vocabulary, rooms),
     )
     return _download(file, "artglance.delta")
+
+
+def _record_sync(worker: Worker, head: Head, name: str, serial: str, rooms: Sequence[str]) -> None:
+    snapshot = worker.live.follow()
+    # If the catalogue has just changed, what the device holds is no longer at hand.
+    known = snapshot.head.cursor == head.cursor
+    contents = contents_digest(snapshot.collection, rooms) if known else ""
+    worker.store.devices.record(name, head.revision, rooms, serial, contents)
 
 
 def _download(path: Path, name: str) -> FileResponse:

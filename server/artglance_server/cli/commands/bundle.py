@@ -8,7 +8,7 @@ import typer
 
 from artglance.text import printable
 from artglance_server.cli.opening import open_store
-from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName, Rooms
+from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName, Rooms, day_option
 from artglance_server.cli.output import console, fail
 
 
@@ -18,11 +18,7 @@ def bundle(
     room: Rooms = None,
     through: Annotated[
         datetime.datetime | None,
-        typer.Option(
-            formats=["%Y-%m-%d"],
-            metavar="DAY",
-            help="Hold what comes on view up to this day. Default: two days ahead.",
-        ),
+        day_option("--through", "Hold what comes on view up to then. Default: two days ahead."),
     ] = None,
     method: MethodName = None,
 ) -> None:

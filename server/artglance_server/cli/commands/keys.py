@@ -29,8 +29,12 @@ def list_(data: Data = DEFAULT_DATA) -> None:
     """List the keys. Their secrets are not stored."""
     with open_store(data) as store:
         keys = store.keys.all()
-    rows = [[k.id, k.name, k.role, time.strftime("%F", time.localtime(k.created_at))] for k in keys]
-    print_table(["ID", "NAME", "ROLE", "MADE"], rows)
+    rows = [[key.id, key.name, key.role, _day(key.created_at), _day(key.last_used)] for key in keys]
+    print_table(["ID", "NAME", "ROLE", "MADE", "LAST USED"], rows)
+
+
+def _day(moment: float | None) -> str:
+    return time.strftime("%F", time.localtime(moment)) if moment else ""
 
 
 def revoke(
@@ -41,5 +45,5 @@ def revoke(
         found = [each for each in store.keys.all() if key in (each.id, each.name)]
         if len(found) != 1:
             fail(f"{len(found)} keys have that id or name. Take an id from `artglance keys list`.")
-        store.keys.revoke(found[0].id)
+        store.keys.revoke(found[0].id, keep_an_admin=not store.settings.admin_key)
     print(f"Revoked {found[0].name}")

@@ -1,11 +1,19 @@
 """`artglance serve`."""
 
-from typing import Annotated, Any
+import shlex
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from artglance_server.cli.opening import open_store
 from artglance_server.cli.options import DEFAULT_DATA, Data, MethodName
+
+if TYPE_CHECKING:
+    from artglance_server.settings import Settings
+    from artglance_server.store.keys import FirstAdmin
+
+KEY_FILE = "first-admin.key"
 
 
 def serve(
@@ -47,21 +55,34 @@ def launch(options: dict[str, Any], method: str | None = None) -> None:
             new_key = None if settings.admin_key else store.keys.create_first_admin()
     except UnavailableError as error:
         standby.load(settings, error)  # or else the workers could not start either
-    _greet(settings.host, settings.port, new_key)
+    _greet(settings, new_key)
     supervisor.run(settings)
 
 
-def _greet(host: str, port: int, new_key: str | None) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+def _greet(settings: "Settings", new_key: "FirstAdmin | None") -> None:
+    from artglance_server.store.keys import LINK_MINUTES
+
+    host, port = (
+        {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host),
+        settings.port,
+    )
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     lines = [f"Artglance is starting at {url} (admin page: /admin, API: /docs)"]
     if new_key:
+        if sys.stdout.isatty():
+            told, key = f"Your admin key, shown only this once: {new_key.secret}", new_key.secret
+        else:  # a service manager keeps this output
+            (file := settings.data.resolve() / KEY_FILE).unlink(missing_ok=True)
+            file.touch(0o600, exist_ok=False)
+            file.write_text(f"{new_key.secret}\n")
+            told = f"Your admin key is in {file}. Keep it safe, then delete that file."
+            key = f"$(cat {shlex.quote(str(file))})"
         lines += [
             "",
-            f"Your admin key, shown only this once: {new_key}",
-            f"Sign in:  {url}/admin#key={new_key}",
+            told,
+            f"Sign in, once, within {LINK_MINUTES} minutes:  {url}/admin#once={new_key.link_token}",
             "Or try:",
-            f"  curl -H 'Authorization: Bearer {new_key}' {url}/paintings",
+            f'  curl -H "Authorization: Bearer {key}" {url}/paintings',
             "",
         ]
     print("\n".join(lines), flush=True)

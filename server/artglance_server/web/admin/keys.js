@@ -10,8 +10,17 @@ const ROLES = {
   admin: "Admin: can do everything",
 };
 
-export const copyable = (label, value) =>
-  field(label, h("input", { class: "secret", value, readonly: true, onfocus: (event) => event.target.select() }));
+export function copyable(label, value) {
+  const input = h("input", { class: "secret", value, readonly: true, onfocus: () => input.select() });
+  const copy = action(async () => {
+    input.focus();
+    // Without HTTPS, browsers offer only the older way.
+    if (navigator.clipboard) await navigator.clipboard.writeText(value);
+    else if (!document.execCommand("copy")) throw new Error("It could not be copied. It is selected: press Ctrl+C.");
+    notify("Copied.");
+  });
+  return [field(label, input), h("div", null, button("Copy", copy))];
+}
 
 export async function keysView(root) {
   const list = h("div");
@@ -19,18 +28,20 @@ export async function keysView(root) {
   async function load() {
     const { items } = await call("GET", "/keys");
     fill(list, items.length
-      ? table("Keys", ["Name", "Role", "Made", h("span", { class: "unseen" }, "Revoke")], items.map(row))
+      ? table("Keys", ["Name", "Role", "Made", "Last used", h("span", { class: "unseen" }, "Revoke")], items.map(row))
       : h("p", { class: "muted" }, "No keys have been made yet."));
   }
 
   function row(key) {
     const revoke = action(async () => {
-      if (!(await confirmed(`Revoke “${key.name}”?`, "Whatever uses this key stops working at once.", "Revoke"))) return;
+      const consequence = key.in_use ? "You are signed in with it, and will be signed out." : "Whatever uses this key stops working at once.";
+      if (!(await confirmed(`Revoke “${key.name}”?`, consequence, "Revoke"))) return;
       await call("DELETE", `/keys/${key.id}`);
       notify("Revoked.");
       await load();
     });
-    return [key.name, badge(key.role), dateTime(key.created_at),
+    return [[key.name, " ", key.in_use && badge("You are using this", "good")], badge(key.role),
+      dateTime(key.created_at), key.last_used ? dateTime(key.last_used) : "Not yet",
       button("Revoke", revoke, { class: "link problem", "aria-label": `Revoke ${key.name}` })];
   }
 

@@ -10,7 +10,7 @@ import { historyView } from "./history.js";
 import { importView } from "./import.js";
 import { keysView } from "./keys.js";
 import { paintingsView } from "./paintings.js";
-import { currentKey, signIn, signOut } from "./session.js";
+import { currentKey, signIn, signOut, watchSession } from "./session.js";
 import { tryView } from "./try.js";
 import { confirmed, notify } from "./widgets.js";
 
@@ -45,9 +45,9 @@ function showSignIn(needed, problem = "") {
   byId("sign-in").elements.key.focus();
 }
 
-async function enter(key, stay) {
+async function enter(proof, stay) {
   try {
-    await signIn(key, stay);
+    await signIn(proof, stay);
   } catch (error) {
     return showSignIn(true, error.message);
   }
@@ -57,7 +57,7 @@ async function enter(key, stay) {
 
 async function route(event) {
   const link = takeFragment();
-  if (link?.key) return enter(link.key, false);
+  if (link?.key || link?.once) return enter(link, false);
   showSignIn(!currentKey());
   if (!currentKey()) return;
   const hash = VIEWS.has(location.hash) ? location.hash : "#/paintings";
@@ -83,7 +83,7 @@ async function route(event) {
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   const { key, stay } = event.target.elements;
-  enter(key.value.trim(), stay.checked);
+  enter({ key: key.value.trim() }, stay.checked);
 });
 byId("sign-out").addEventListener("click", async () => {
   if (!allDrafts().length || (await confirmed("Discard your changes?", "Some have not been saved.", "Discard and sign out"))) signOut();
@@ -91,4 +91,5 @@ byId("sign-out").addEventListener("click", async () => {
 addEventListener("signed-out", ({ detail }) => showSignIn(true, detail && allDrafts().length ? `${detail} Your unsaved changes will then come back.` : detail));
 addEventListener("catalogue-changed", () => refresh?.().catch((error) => notify(error.message, true)));
 addEventListener("hashchange", route);
+watchSession(() => !byId("masthead").hidden);
 route();

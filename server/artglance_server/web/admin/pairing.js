@@ -5,7 +5,7 @@ import { h, languageName, option } from "../common/dom.js";
 import { LOCALES } from "../kiosk/locales/index.js";
 import { copyable } from "./keys.js";
 import { call } from "./session.js";
-import { action, field, openDialog } from "./widgets.js";
+import { action, confirmed, field, fold, openDialog } from "./widgets.js";
 
 function warning({ hostname, protocol }) {
   if (/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)) {
@@ -27,16 +27,31 @@ async function showCode(title, advice, { address, ...settings }) {
     h("a", { href: url.href, target: "_blank", rel: "noopener" }, "Open it on this computer")));
 }
 
-export async function pairingForm() {
-  const [{ rooms, languages }, health] = await Promise.all([call("GET", "/rooms"), call("GET", "/health")]);
-  const codes = [...new Set([...Object.keys(LOCALES), ...languages])].sort();
+/** The choice of room and language, for a new tablet or for one that has them. */
+export async function placeFields({ room, language } = {}) {
+  const { rooms, languages } = await call("GET", "/rooms");
+  const choices = (all, own) => [...new Set([...all, own])].filter(Boolean);
+  return [
+    field("Room", h("select", { name: "room" }, option("", "The whole collection"),
+      choices(rooms.map(({ name }) => name), room).map((name) => option(name, name, room)))),
+    field("Language", h("select", { name: "language" }, option("", "The tablet's own"),
+      choices([...Object.keys(LOCALES), ...languages], language).sort().map((code) => option(code, languageName(code, "en"), language)))),
+  ];
+}
+
+export async function pairingForm(onPaired) {
+  const [place, health] = await Promise.all([placeFields(), call("GET", "/health")]);
   const values = () => Object.fromEntries(new FormData(form));
 
   const pair = action(async () => {
-    const { name, ...settings } = values();
-    const { key } = await call("POST", "/keys", { json: { name, role: "kiosk" } });
-    const advice = "Scan this with the tablet's camera. It holds the kiosk's key, so do not put it on show. To unpair the tablet, revoke its key.";
-    await showCode(`Pair ${name}`, advice, { key, ...settings });
+    const { name, room, language, address } = values();
+    const { items } = await call("GET", "/keys");
+    const earlier = items.find((key) => key.role === "kiosk" && fold(key.name) === fold(name));
+    if (earlier && !(await confirmed(`Pair “${earlier.name}” again?`, "Its present key stops working at once.", "Pair again"))) return;
+    const { key } = await call("POST", "/keys", { json: { name, role: "kiosk", room, language, replaces: earlier?.id } });
+    const advice = "Scan this with the tablet's camera. It holds the kiosk's key, so do not put it on show.";
+    await showCode(`Pair ${name}`, advice, { address, key, room, lang: language });
+    await onPaired();
     form.elements.name.value = "";
   });
   const invite = action(() => {
@@ -47,8 +62,7 @@ export async function pairingForm() {
   const form = h("form", { class: "sheet stack", onsubmit: pair },
     h("h2", null, "Pair a kiosk"),
     field("Name", h("input", { name: "name", required: true, autocomplete: "off", placeholder: "Entrance tablet" })),
-    field("Room", h("select", { name: "room" }, option("", "The whole collection"), rooms.map(({ name }) => option(name, name)))),
-    field("Language", h("select", { name: "lang" }, option("", "The tablet's own"), codes.map((code) => option(code, languageName(code, "en"))))),
+    place,
     field("Address of this server, from the tablet",
       h("input", { name: "address", type: "url", pattern: "https?://.+", required: true, value: location.origin })),
     h("button", { class: "primary" }, "Show QR code"),

@@ -3,7 +3,7 @@
 import { button, byId, fill, h } from "../common/dom.js";
 import { folderOf } from "./files.js";
 import { freeId, idsFor, idWithFolder, shows } from "./naming.js";
-import { announceChange, formData, write } from "./session.js";
+import { announceChange, currentKey, formData, write } from "./session.js";
 import { done, takeBack } from "./undo.js";
 import { action, notify, number, plural } from "./widgets.js";
 
@@ -14,6 +14,7 @@ const waiting = [];
 let batch = null; // {total, done, changes, workers, redrawnAt, and the panel's parts}
 
 export function upload(files, room) {
+  if (!currentKey()) return; // a folder can take a while to read
   if (!files.length) return notify("There are no images in that folder.", true);
   batch ??= begin();
   batch.total += files.length;
@@ -101,4 +102,5 @@ async function add(item) {
   }
 }
 
+addEventListener("signed-out", () => waiting.splice(0));
 addEventListener("beforeunload", (event) => batch && event.preventDefault());

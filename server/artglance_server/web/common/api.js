@@ -16,9 +16,9 @@ export const queryString = (query) =>
       [values].flat().filter((value) => value != null && value !== "").map((v) => [name, v])),
   ).toString();
 
-/** Makes `call(method, path, {query, json, body, onHeaders})`, which sends the key that `getKey` gives. */
+/** Makes `call(method, path, {query, json, body, onHeaders, asFile})`, which sends the key that `getKey` gives. */
 export function client(getKey, timeoutMs) {
-  return async (method, path, { query = {}, json, body, onHeaders, key = getKey() } = {}) => {
+  return async (method, path, { query = {}, json, body, onHeaders, asFile, key = getKey() } = {}) => {
     // Escaped, a mistyped key is refused by the server; raw, it would fail as a header.
     const headers = key ? { Authorization: `Bearer ${key.replace(/[^ -~]/g, "?")}` } : {};
     if (json) headers["Content-Type"] = "application/json";
@@ -32,7 +32,7 @@ export function client(getKey, timeoutMs) {
         body: json ? JSON.stringify(json) : body,
         signal: stop.signal,
       });
-      reply = response.status === 204 ? null : await response.json();
+      reply = response.status === 204 ? null : await (asFile && response.ok ? response.blob() : response.json());
     } catch {
       // Also a reply that is not ours: a proxy's error page or a Wi-Fi sign-in page.
       throw new ApiError(AWAY);
