@@ -51,7 +51,7 @@ class SearchOptions:
 
     first_probes: Probes = (3, 3, 4)
     """For the first pass. More finds more true neighbours, and is slower."""
-    probes: Probes = (5, 4, 8)
+    probes: Probes = (5, 6, 16)
     """For the later ones."""
     min_score: float = 20
     """The least weight of agreeing votes worth checking against the pixels. Lower is slower."""
@@ -79,17 +79,17 @@ class VerifyOptions:
     """How much a failed candidate's votes must grow to earn another check. Lower is slower."""
     snap_distance: float = 0.06
     """The share of an outline's size by which votes may miss it and yet be snapped to it."""
-    naming_detail: float = 1.25
-    """The shared detail that names a painting. Unrelated ones stay under about 1."""
-    near_detail: float = 0.9
+    naming_detail: float = 1.15
+    """The shared detail that names a painting which nothing contradicts. Lower risks more."""
+    near_detail: float = 0.8
     """The shared detail that earns a suggestion. Lower suggests more."""
     ample_detail: float = 3
     """The shared detail at which checking stops. Higher is slower, and sharpens confidence."""
     spot_detail: float = 0.75
     """The most that one spot, such as a face, may count. Higher names some portraits wrongly."""
-    max_displaced: float = 0.155
+    max_displaced: float = 0.245
     """How far out of place its parts may be. Higher names copies; lower, fewer works in relief."""
-    max_altered: float = 0.6
+    max_altered: float = 0.59
     """How much their detail may differ. Higher names other printings; lower, fewer in a crowd."""
     max_replaced: float = 0.26
     """How much of its middle may be something else. Higher names other works in its frame."""

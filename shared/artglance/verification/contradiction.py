@@ -91,7 +91,7 @@ def _in_structure(windows: Windows, options: VerifyOptions) -> tuple[Array, Arra
 
     # How much better a window that is clearly found fits out of its place than in it.
     strayed = np.log((1.05 - np.minimum(in_place, best)) / (1.05 - best)).clip(max=1)
-    found = inner * (best - 0.65).clip(0) * ramp(seen, 1, 5)
+    found = inner * (best - 0.55).clip(0) * ramp(seen, 0, 2)
     # Where both have detail of one boldness, how much of it differs.
     differs = 1 - in_place.clip(0)
     detailed = inner * ramp(fainter, 2, 6) * ramp(fainter / bolder, 0.3, 0.6) / 8

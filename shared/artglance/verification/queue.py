@@ -82,6 +82,10 @@ class VerificationQueue:
         views = self._searcher.views.get(candidate.reference, [candidate.reference])
         if any(number in self._accepted for number in views):
             return False
+        # One that was plainly seen and still ruled out gets no second draw.
+        near = self._near.get(candidate.reference)
+        if near and near.detail > self._options.ample_detail:
+            return False
         if candidate.outline is not None:
             return True
         if candidate.score < self._options.retry_gain * self._tried.get(candidate.reference, 0):

@@ -113,7 +113,7 @@ def _sharpness(reference: Array, query: Array) -> float:
     """From two (2, 2) mean structure tensors."""
     (a, b), (c, d) = (cv2.invert(reference + np.eye(2, dtype=np.float32))[1] @ query).tolist()
     least = (a + d) / 2 - math.sqrt(max((a - d) ** 2 / 4 + b * c, 0))
-    return float(min(max(least, 0) / _SHARP, 1) ** 2)
+    return float(min(max(least, 0) / _SHARP, 1))
 
 
 def _smooth_bend(places: Array, shifts: Array, firmness: Array) -> Array:
