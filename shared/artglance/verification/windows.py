@@ -13,7 +13,8 @@ from artglance.verification.alignment import AlignedPair, band_pass, texture, tr
 _SIDE = 11
 _ACROSS = 13  # windows each way, in a square picture
 _MIN_WINDOWS = 12
-_OFFSETS = np.indices((_SIDE, _SIDE), np.float32).reshape(2, -1) - _SIDE // 2
+_OFFSETS = ([1j, 1] @ (np.indices((_SIDE, _SIDE)).reshape(2, -1) - _SIDE // 2)).astype(np.complex64)
+_NEAR = np.indices((9, 9)).reshape(2, -1) - 4
 _MEAN = np.full(_SIDE**2, _SIDE**-2, np.float32)
 _FAINT = 5  # the deviation of a texture that is only noise
 _POWERS = np.array([(x, y) for x in range(4) for y in range(4 - x)])  # a cubic absorbs a lens
@@ -62,13 +63,14 @@ def match_windows(pair: AlignedPair, picture_shape: tuple[int, ...]) -> Windows 
     ours = _unit(_patches(reference, centres))
     best = _dot(ours, _unit(_patches(query, moved)))
 
-    tensors = [_structure_tensors(each, rows, columns) for each in (reference, query)]
+    slopes = [_slopes(each) for each in (reference, query, bands[1])]
     trust = np.square((best - 0.4).clip(0)) / (1.02 - best) / 300
     spread = centres * (2 / np.array(inside.shape[::-1], np.float32)) - 1
-    placed = centres + _smooth_bend(spread, moved - centres, tensors[1] * trust)
+    firmness = _structure_tensors(*slopes[1], rows, columns) * trust
+    placed = centres + _smooth_bend(spread, moved - centres, firmness)
     plain = _patches(bands[0], centres), _patches(bands[1], placed)
     contrasts = [np.sqrt(_dot(each, each)) / _SIDE for each in plain]
-    (xx, xy), (_, yy) = _structure_tensors(bands[1], rows, columns)
+    (xx, xy), (_, yy) = _structure_tensors(*slopes[2], rows, columns)
     to_places = geometry.scaling(2 / picture_shape[1], 2 / picture_shape[0], -1, -1)
     return Windows(
         centres=centres,
@@ -80,14 +82,20 @@ def match_windows(pair: AlignedPair, picture_shape: tuple[int, ...]) -> Windows 
         reference_contrast=contrasts[0],
         query_contrast=contrasts[1],
         richness=np.sqrt((0.5 - np.hypot((xx - yy) / 2, xy) / (xx + yy + 0.01)).clip(0)),
-        sharpness=_sharpness(*(each.mean(axis=2) for each in tensors)),
+        sharpness=_sharpness(slopes[0], slopes[1], inside),
     )
 
 
 def _patches(image: Image, centres: Array) -> Array:
     """(n, 121) float32 pixels around each of (n, 2) centres, less their mean."""
-    x, y = centres[:, :1] + _OFFSETS[1], centres[:, 1:] + _OFFSETS[0]
-    values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    places = np.ascontiguousarray(centres).view(np.complex64) + _OFFSETS
+    values = cv2.remap(
+        image,
+        places.view(np.float32).reshape(len(centres), -1, 2),
+        None,
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
     values = values.astype(np.float32, copy=False)
     values -= (values @ _MEAN)[:, None]
     return np.asarray(values)
@@ -102,16 +110,25 @@ def _unit(patches: Array) -> Array:
     return patches
 
 
-def _structure_tensors(image: Image, rows: Array, columns: Array) -> Array:
+def _slopes(image: Image) -> tuple[Array, Array]:
+    return cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
+
+
+def _structure_tensors(x: Array, y: Array, rows: Array, columns: Array) -> Array:
     """(2, 2, n) mean products of the gradients: how firmly a window is pinned each way."""
-    x, y = (cv2.Sobel(image, cv2.CV_32F, across, 1 - across, ksize=1) for across in (1, 0))
-    xx, xy, yy = (cv2.blur(each, (9, 9))[rows, columns] for each in (x * x, x * y, y * y))
-    return np.array([[xx, xy], [xy, yy]])
+    around = (rows * x.shape[1] + columns)[:, None] + _NEAR[0] * x.shape[1] + _NEAR[1]
+    x, y = x.take(around), y.take(around)
+    xy = _dot(x, y)
+    return np.asarray(np.array([[_dot(x, x), xy], [xy, _dot(y, y)]]) / around.shape[1])
 
 
-def _sharpness(reference: Array, query: Array) -> float:
-    """From two (2, 2) mean structure tensors."""
-    (a, b), (c, d) = (cv2.invert(reference + np.eye(2, dtype=np.float32))[1] @ query).tolist()
+def _sharpness(reference: tuple[Array, Array], query: tuple[Array, Array], inside: Image) -> float:
+    """From the gradients of the two textures."""
+    ours, theirs = (
+        np.array([x * inside, y * inside]).reshape(2, -1) for x, y in (reference, query)
+    )
+    ratios = cv2.invert(ours @ ours.T + np.eye(2, dtype=np.float32))[1] @ (theirs @ theirs.T)
+    (a, b), (c, d) = ratios.tolist()
     least = (a + d) / 2 - math.sqrt(max((a - d) ** 2 / 4 + b * c, 0))
     return float(min(max(least, 0) / _SHARP, 1))
 
