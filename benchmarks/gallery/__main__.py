@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import importing
-from benchmarks.gallery import scale, targets
+from benchmarks.gallery import scale, shapes, targets
 from benchmarks.gallery.catalogues import Work
 from benchmarks.gallery.measuring import Run
 
@@ -28,6 +28,7 @@ PARTS = {
     "rooms": targets.rooms,
     "strangers": targets.strangers,
     "confidence": targets.confidence,
+    "shapes": shapes.shapes,
     "imports": imports,
     "scale": lambda run: scale.scale(run, ("half", "full", "large")),
     "huge": scale.scale,

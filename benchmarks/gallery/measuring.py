@@ -37,11 +37,14 @@ class Run:
 
     def score(self, server, catalogue, suite="real", find="main", seed=0):
         """What the gallery's own scorer says, by group. `server` may name a baseline."""
+        files = self.work.suite(catalogue), self.work.suite(suite, seed)
+        return self.score_files(server, *files, find=find)
+
+    def score_files(self, server, *files, find="main"):
         if isinstance(server, str):
             target, key = ["--baseline", server], {}
         else:
             target, key = ["--url", server.url], {"ARTGLANCE_KEY": server.admin_key}
-        files = self.work.suite(catalogue), self.work.suite(suite, seed)
         script = self.work.gallery / "score.py"
         command = [sys.executable, "-B", script, *files, *target, "--find", find, "--json"]
         return json.loads(subprocess.check_output(command, env=environment(key)))

@@ -21,6 +21,7 @@ _MIN_LIGHT = 45  # under this it is a figure in a dark painting
 _MIN_SHADING = 1  # grey levels from pixel to pixel; a printed shape has none
 _MAX_COLOURS = 0.17  # the colour that light and shade do not explain, against their own spread
 _UNLIKE = 3.5  # standard deviations from the colours of the border
+_MAX_ON_BORDER = 0.05  # the share of the border that may itself be so unlike
 _AREAS = 0.04, 0.35  # of the picture, that an object on the ground takes
 _MIN_GRAIN, _MIN_GRAININESS = 2.5, 1.25  # in grey levels, and against coarser marks
 _MARGIN = np.ones((5, 5), np.uint8)
@@ -72,7 +73,11 @@ def _on_the_ground(image: Image) -> bool:
     unlike = ((offsets @ np.linalg.inv(spread)) * offsets).sum(axis=2) > _UNLIKE**2
     mask = cv2.morphologyEx(unlike.view(np.uint8), cv2.MORPH_CLOSE, _MARGIN)
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    if not outlines or mask[border].mean() > 0.02 or not _AREAS[0] < mask.mean() < _AREAS[1]:
+    if (
+        not outlines
+        or mask[border].mean() > _MAX_ON_BORDER
+        or not _AREAS[0] < mask.mean() < _AREAS[1]
+    ):
         return False
     outline = max(outlines, key=cv2.contourArea)
     area, (width, height) = cv2.contourArea(outline), cv2.minAreaRect(outline)[1]

@@ -18,6 +18,7 @@ _WORTH = 0.7  # puts the sum over patches on the scale of a flat work's shared d
 _RIM = 6  # pixels from the silhouette, within which a patch also sees what lies behind
 _GROUND = 0.8  # of the mask's height, from which it is taken for surroundings
 _TELLING = 0.15  # the surroundings' agreement, against the core's, from which they are weighed
+_HEARTLESS = 0.6  # what is left of that when nothing agrees in the middle of a picture of a room
 _CELLS = np.s_[PATCH // 2 : 1 - PATCH // 2 : STEP]
 
 
@@ -47,4 +48,5 @@ def shared_surface(patches: Patches, mask: Array, options: VerifyOptions) -> tup
         and agreement[heart].mean() < options.object_heart * around.mean()
     ):
         return 0, counted
-    return _WORTH * (own + min(own, float(agreement[(depth > 0) & ~core].sum()))), counted
+    worth = _WORTH * (_HEARTLESS if heart.any() and not agreement[heart].any() else 1)
+    return worth * (own + min(own, float(agreement[(depth > 0) & ~core].sum()))), counted
