@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from artglance.arrays import Image
 from artglance.methods import Method
+from artglance.painting import needs_close_ups
 from artglance.reference import Reference
 from artglance_server.fields import PaintingFields, fold
 
@@ -66,7 +67,7 @@ class Indexing(NamedTuple):
         return cls("round" if "round" in name else "flat", "close-ups" in name)
 
     def extract(self, method: Method, pixels: Image) -> Reference:
-        return method.extract(pixels)
+        return method.extract(pixels, self.shape, self.close_ups)
 
 
 def shape_of(
@@ -81,7 +82,7 @@ def shape_of(
 
 
 def indexing_of(fields: PaintingFields, look_round: Iterable[bool | None] = ()) -> Indexing:
-    close_ups = bool(fields.close_ups)
+    close_ups = needs_close_ups(fields.close_ups, fields.dimensions)
     return Indexing(shape_of(fields, look_round)[0], close_ups)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from artglance.features.shape import looks_round
 
 from artglance import geometry
 from artglance.arrays import Array, Image
@@ -58,7 +59,7 @@ def prepare_pixels(
             "Add it in parts, as several references."
         )
     master = encode_jpeg(pixels, MASTER_QUALITY)
-    is_round = False
+    is_round = looks_round(pixels)
     indexing = indexing_of(fields, [is_round])
     extracted = indexing.extract(method, pixels)
     return PreparedReference(

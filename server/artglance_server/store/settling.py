@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from artglance.features.shape import looks_round
 from sqlalchemy import delete, insert, select, update
 
 from artglance.arrays import Image
@@ -49,7 +50,7 @@ def _looked_at(writer: Transaction, reference: ReferenceRecord, deadline: float)
         return reference
     found = False
     with suppress(ImageError):
-        found = False
+        found = looks_round(_master(writer, reference.key))
     own = update(references).filter_by(key=reference.key)
     writer.connection.execute(own, {"looks_round": found})
     return replace(reference, looks_round=found)
@@ -64,7 +65,7 @@ def _extract_again(writer: Transaction, reference: ReferenceRecord, wanted: Inde
     connection.execute(delete(features).filter_by(key=key))
     row = {"key": key, "kind": writer.head.kind, "revision": writer.revision()}
     connection.execute(insert(features), row | {"data": extracted.to_bytes()})
-    found = {"indexing": wanted.name, "work_outline": getattr(extracted, "work_outline", None)}
+    found = {"indexing": wanted.name, "work_outline": extracted.work_outline}
     unrated: dict[str, Any] = {"rating": None, "reasons": []}
     connection.execute(update(references).filter_by(key=key), found | unrated)
     connection.execute(delete(lookalikes).filter_by(key=key))
