@@ -30,6 +30,8 @@ OUTLINE_POINTS = 100  # of one detail
 LABEL_NUMBER = 99_999
 RECORDING_BYTES = 50 * MB  # most of an hour at 128 kbit/s
 VIDEO_SECONDS = 180
+VIDEO_PIXELS = 4096 * 3072
+VIDEO_RATE = 120  # frames a second, over the longest video
 
 CODES = 100  # in one request for cards
 PAGE_SIZE = 500

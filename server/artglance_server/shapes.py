@@ -70,6 +70,9 @@ class Indexing(NamedTuple):
         return method.extract(pixels, self.shape, self.close_ups)
 
 
+USUAL = Indexing()
+
+
 def shape_of(
     fields: PaintingFields, look_round: Iterable[bool | None]
 ) -> tuple[Shape, ShapeSource]:

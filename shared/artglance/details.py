@@ -12,12 +12,26 @@ from artglance import geometry
 from artglance.arrays import Array
 
 if TYPE_CHECKING:
+    from artglance.reference import Reference
     from artglance.results import Match
 
 _REACH = 0.15  # of the reference: the features this near a detail say most about where it lies
 _NEAR_PAIRS = 4  # fewer, and that side of an object is not in view
 _DOUBT = 0.5  # the weight, in features, of the outline's word on a flat work
 _LENS = 0.05  # of the work's size: the most by which a lens moves a point; more is a wrong pair
+
+
+def from_image(reference: Reference) -> Array | None:
+    """(3, 3) from shares of a flat work's catalogue image to shares of the reference's bounds.
+
+    They differ where the work was straightened out of a photo of it on the wall.
+    """
+    if not reference.work_outline or (picture := reference.picture()) is None:
+        return None
+    low, high = reference.bounds.reshape(2, 2)
+    work = (geometry.corners(*picture.shape[::-1]) - low) / (high - low)
+    found: Array = cv2.getPerspectiveTransform(np.array(reference.work_outline, np.float32), work)
+    return found
 
 
 def locate(match: Match) -> dict[int, Array]:
@@ -29,7 +43,9 @@ def locate(match: Match) -> dict[int, Array]:
     for index, detail in enumerate(match.painting.details):
         if drawn := detail["places"].get(match.reference):
             points = np.array(drawn, np.float32)
-            if detail["round"]:
+            if match.from_image is not None:
+                points = geometry.project(match.from_image, points)
+            if match.shape == "round":
                 placed = _on_object(points, match.pairs)
             else:
                 placed = _on_plane(points, match, to_photo)

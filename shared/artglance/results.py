@@ -34,6 +34,8 @@ class Match:
     """How much should agree and does not. From 1 up, this is not the painting."""
     spots: Array | None = None
     """(n, 3) where: x and y in photo pixels, and how much, from 0 to 1."""
+    from_image: Array | None = None
+    """(3, 3) from shares of the catalogue image to those of `outline`, if details need it."""
 
     shape: Shape = "flat"
     """That of the reference, which is known even where the painting's is blank."""

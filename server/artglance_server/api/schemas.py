@@ -207,3 +207,12 @@ class AdminPainting(PaintingFields):
     picture_url: str | None = Field(description="Null if it was imported with no picture.")
     thumbnail_url: str | None
     references: list[Reference]
+
+
+class Walk(BaseModel):
+    views: int = Field(description="How many frames became references.")
+    gap: str = Field(description="Says why a side may be missing. Blank if the walk went round.")
+
+
+class Enrolled(AdminPainting):
+    walk: Walk | None = Field(description="Null unless a video was sent.")

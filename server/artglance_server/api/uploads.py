@@ -73,13 +73,13 @@ def photo_in(body: bytes, content_type: bytes) -> tuple[bytes, list[tuple[bytes,
 
 @asynccontextmanager
 async def form_of(request: Request) -> AsyncIterator[tuple[dict[str, str], list[UploadFile]]]:
-    """A curator's form: its text fields, and the files in its `image` fields."""
+    """A curator's form: its text fields, and the files in its `image` and `video` fields."""
     with translate_errors():
         form = await request.form(max_files=limits.REFERENCES, max_fields=limits.EXTRA_FIELDS)
     try:
         texts, images = {}, []
         for name, value in form.multi_items():
-            if isinstance(value, str) == (name == "image"):
+            if isinstance(value, str) == (name in ("image", "video")):
                 raise InvalidError(
                     "Send pictures as files in the field `image`, and all else as text: "
                     "curl -F image=@painting.jpg -F title=..."

@@ -1,7 +1,7 @@
 """A curator's changes, as the API and the commands both make them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,10 @@ from artglance_server import limits
 from artglance_server.catalogue.ingest import fingerprint_of, prepare_pixels, straighten
 from artglance_server.catalogue.lookalikes import lookalike_references
 from artglance_server.catalogue.patches import as_meant, with_known_room
+from artglance_server.catalogue.videos import is_video, read_walk
+from artglance_server.errors import InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id
+from artglance_server.shapes import Indexing
 from artglance_server.store import Change, Record, Store, Writer
 from artglance_server.store.records import (
     PreparedReference,
@@ -31,20 +34,26 @@ from artglance_server.store.records import (
 )
 
 Corners = Sequence[tuple[float, float]]
+Files = Iterable[tuple[str, bytes | Path]]
+"""Pictures and videos, each after its file name. They are read one at a time."""
 
 
 def _prepare(
     store: Store, collection: Collection, painting_id: str, pixels: Image, **about: Any
 ) -> PreparedReference:
     prepared = prepare_pixels(pixels, store.head().method, **about)
-    resembled = lookalike_references(store, collection, pixels, painting_id)
+    shape = Indexing.named(prepared.indexing).shape
+    resembled = lookalike_references(store, collection, pixels, painting_id, shape)
     return replace(prepared, lookalikes=list(resembled.values()))
 
 
 def _settled_fields(record: Record) -> PaintingFields:
     """Those for which another picture is indexed as the ones that it has."""
-    is_round = record.indexing.shape == "round"
-    return record.fields.model_copy(update={"shape": "round"}) if is_round else record.fields
+    return _as_round(record.fields) if record.indexing.shape == "round" else record.fields
+
+
+def _as_round(fields: PaintingFields) -> PaintingFields:
+    return fields.model_copy(update={"shape": "round"})
 
 
 def _decode(source: bytes | Path, origin: str, outline: Corners | None = None) -> Image:
@@ -59,45 +68,80 @@ def _decode(source: bytes | Path, origin: str, outline: Corners | None = None) -
     return straighten(pixels, np.array(outline, np.float32) * pixels.shape[1] / photo.width)
 
 
+@dataclass(frozen=True)
+class Added:
+    record: Record
+    walk: dict[str, Any] | None
+    """If a video was among the files: how many `views` were kept, and any `gap` that it left."""
+
+
+def _prepare_all(
+    store: Store,
+    collection: Collection,
+    painting_id: str,
+    fields: PaintingFields,
+    files: Files,
+    outline: Corners | None = None,
+) -> tuple[list[PreparedReference], dict[str, Any] | None]:
+    prepare = partial(_prepare, store, collection, painting_id)
+    prepared, kept, gaps = [], 0, []
+    for name, source in files:
+        if not is_video(source):
+            about = {} if outline else {"fingerprint": fingerprint_of(source)}
+            pixels = _decode(source, name, outline)
+            prepared.append(prepare(pixels, origin=name, fields=fields, **about))
+            continue
+        if fields.shape == "flat" or outline:
+            raise InvalidError(
+                f"{name}: A video is for an object in the round, and takes no outline. "
+                "Send a picture, or set the shape to round."
+            )
+        walk, fields = read_walk(source, name), _as_round(fields)
+        for number, view in enumerate(walk.views, 1):
+            prepared.append(prepare(view, origin=f"{name}, view {number}", fields=fields))
+        kept, gaps = kept + len(walk.views), [*gaps, walk.gap]
+    return prepared, {"views": kept, "gap": " ".join(filter(None, gaps))} if kept else None
+
+
 def add_painting(
     store: Store,
     collection: Collection,
     painting_id: str,
     values: Mapping[str, Any],
-    images: Iterable[tuple[str, bytes | Path]],
+    files: Files,
     change: Change | None = None,
-) -> Record:
-    """`images` are (file name, source) pairs. They are read one at a time."""
+) -> Added:
+    """A video among the files makes it a work in the round."""
     painting_id, values = check_id(painting_id), as_meant(values)
     fields = check_fields(values)  # before the slow part
-    prepared = []
-    for name, source in images:
-        about = {"origin": name, "fingerprint": fingerprint_of(source), "fields": fields}
-        prepared.append(_prepare(store, collection, painting_id, _decode(source, name), **about))
+    prepared, walk = _prepare_all(store, collection, painting_id, fields, files)
+    values |= {"shape": "round"} if walk else {}
     with store.write(change) as writer:
         writer.add(painting_id, with_known_room(writer, values), prepared)
-        return writer.settled(painting_id)
+        return Added(writer.settled(painting_id), walk)
 
 
 def add_references(
     store: Store,
     collection: Collection,
     painting_id: str,
-    images: Iterable[tuple[str, bytes | Path]],
+    files: Files,
     outline: Corners | None = None,
     change: Change | None = None,
-) -> Record:
+) -> Added:
     """With `outline`, what lies inside it in each image is straightened and kept."""
     record = store.get(painting_id)
-    prepare = partial(_prepare, store, collection, record.id, fields=_settled_fields(record))
-    prepared = [prepare(_decode(source, name, outline), origin=name) for name, source in images]
+    fields = _settled_fields(record)
+    prepared, walk = _prepare_all(store, collection, record.id, fields, files, outline)
     with store.write(change) as writer:
         # Its id may have changed, or passed to another painting, while the images were read.
         if not (now := read_works(writer.connection, [record.work]).get(record.work)):
             raise no_painting(record.id)
+        if walk and not now.fields.shape:
+            writer.update_record(now, {"shape": "round"})
         for reference in prepared:
             writer.add_reference(now.id, reference)
-        return writer.settled(now.id)
+        return Added(writer.settled(now.id), walk)
 
 
 def crop_reference(

@@ -13,6 +13,7 @@ from artglance_server.quality.rating import Rating, rate
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.runtime.process_pool import cores, start_pool
 from artglance_server.settings import Settings
+from artglance_server.shapes import Indexing
 from artglance_server.store import ReferenceRecord, Store
 
 _WORTH_PROCESSES = 8  # references; fewer are done before a process has started
@@ -29,10 +30,12 @@ class Assessment:
 def assess(store: Store, collection: Collection, reference: ReferenceRecord) -> Assessment:
     try:
         picture = decode_image(store.master(reference.key))
+        views = sum(len(each.references) for each in store.records([reference.painting_id]))
     except (ImageError, NotFoundError):
         return Assessment(reference, Rating(0, ["Its stored image is damaged. Add it again."]), {})
-    lookalikes = lookalike_references(store, collection, picture, reference.painting_id)
-    return Assessment(reference, rate(picture, collection.method.name), lookalikes)
+    indexing, own = Indexing.named(reference.indexing), reference.painting_id
+    lookalikes = lookalike_references(store, collection, picture, own, indexing.shape)
+    return Assessment(reference, rate(picture, collection.method.name, indexing, views), lookalikes)
 
 
 def save(store: Store, assessment: Assessment) -> None:

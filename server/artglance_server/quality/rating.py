@@ -12,6 +12,7 @@ from artglance.imaging.resize import fit, resize, to_grey
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
 from artglance.simulation.photos import CameraConditions, simulate
+from artglance_server.shapes import USUAL, Indexing, Shape
 
 BEST = 5
 WEAK = 2
@@ -29,10 +30,20 @@ TRIALS = (
     ("from close up", CameraConditions(fill=4, shift=(0.15, -0.1), noise=4)),
     ("from close up", CameraConditions(fill=4, shift=(-0.4, 0.4), noise=4)),
 )
+# A tilted picture of an object is not its side, so these turn it only a little. Its other sides
+# need other views, which are counted instead.
+ROUND_TRIALS = (
+    ("from straight ahead", CameraConditions(fill=0.8, yaw=15, roll=5, gamma=1.3, noise=5)),
+    ("from a few steps back", CameraConditions(fill=0.5, yaw=-10, noise=5)),
+    ("from below", CameraConditions(fill=0.8, yaw=20, pitch=25, noise=4)),
+    ("with a moving camera", CameraConditions(fill=0.8, shake=0.008, noise=4)),
+    ("in dim light", CameraConditions(fill=0.8, exposure=0.35, noise=5)),
+)
+FEW_VIEWS = 4  # under this, some side of an object is in none of them
 # A simulated photo has the reference's own pixels, so even the faintest detail would match. In a
 # real one, varnish and glazing add a reflection of the room, which drowns out dark and faint parts.
 REFLECTION = 0.08  # its mean, as a share of white: what the two faces of a pane of glass give back
-PHOTO_SIZE = (480, 360)
+PHOTO_SIZE = {"flat": (480, 360), "round": (800, 600)}
 SIDE = 800
 """No trial needs the picture larger."""
 
@@ -47,18 +58,23 @@ class Rating:
     reasons: list[str]
 
 
-def rate(picture: Image, method: str) -> Rating:
-    """`picture` is the reference in RGB. The same picture always gets the same rating."""
+def rate(picture: Image, method: str, indexing: Indexing = USUAL, views: int = 1) -> Rating:
+    """`picture` is the reference in RGB, and one of so many `views` of its work.
+
+    The same picture always gets the same rating.
+    """
+    is_round = indexing.shape == "round"
+    trials = ROUND_TRIALS if is_round else TRIALS
     alone = Collection(method)
-    entry = Entry(Painting("own"), {"own": alone.method.extract(picture)})
+    entry = Entry(Painting("own"), {"own": indexing.extract(alone.method, picture)})
     recognizer = Recognizer(alone.updated([entry]).maintained())
     grey = to_grey(fit(picture, SIDE))
     missed = []
-    for seed, (name, conditions) in enumerate(TRIALS):
-        photo = _photograph(grey, conditions, np.random.default_rng(seed))
+    for seed, (name, conditions) in enumerate(trials):
+        photo = _photograph(grey, conditions, np.random.default_rng(seed), indexing.shape)
         if not recognizer.recognize(photo).matches:
             missed.append(name)
-    score = BEST * (len(TRIALS) - len(missed)) // len(TRIALS)
+    score = BEST * (len(trials) - len(missed)) // len(trials)
 
     reasons = []
     height, width = picture.shape[:2]
@@ -67,14 +83,17 @@ def rate(picture: Image, method: str) -> Rating:
         score = min(score, (WEAK + 1) * max(height, width) // SMALL_SIDE)
         reasons.append(f"Too small: {width}x{height} pixels. Use an image of 600 or more across.")
     left, top, right, bottom = work_within(grey)
-    if (right - left) * (bottom - top) < 0.45 * grey.size:
+    if is_round and views < FEW_VIEWS:
+        score = min(score, WEAK + 1 + (views > 1))
+        reasons.append("It is known from too few sides. Add a video of a walk around it.")
+    if not is_round and (right - left) * (bottom - top) < 0.45 * grey.size:
         score = min(score, BEST - 1)
         reasons.append("Mostly frame, mount or wall. Crop it to the painting.")
     if missed and _detailed_share(grey) < 0.3:
         reasons.append("Little detail. If the work has more, use a sharper, better lit image.")
-    if missed and max(height, width) > NARROW * min(height, width):
+    if missed and not is_round and max(height, width) > NARROW * min(height, width):
         reasons.append("Very narrow. Add references of its parts.")
-    if len(missed) == len(TRIALS):
+    if len(missed) == len(trials):
         reasons.append("Not recognized in any simulated photo.")
     elif missed:
         reasons.append(f"Missed in hard simulated photos taken {', '.join(dict.fromkeys(missed))}.")
@@ -89,11 +108,13 @@ def _room(rng: np.random.Generator) -> Array:
     return light
 
 
-def _photograph(grey: Image, conditions: CameraConditions, rng: np.random.Generator) -> Image:
+def _photograph(
+    grey: Image, conditions: CameraConditions, rng: np.random.Generator, shape: Shape
+) -> Image:
     light = (grey / np.float32(255)) ** 2 + REFLECTION * cv2.resize(_room(rng), grey.shape[::-1])
     glazed = (255 * np.sqrt(light / (1 + REFLECTION))).clip(0, 255).astype(np.uint8)
     wall = (100 + 40 * _room(rng)).clip(0, 255).astype(np.uint8)
-    return simulate(glazed, conditions, rng, PHOTO_SIZE, wall).photo
+    return simulate(glazed, conditions, rng, PHOTO_SIZE[shape], wall).photo
 
 
 def _detailed_share(grey: Image) -> float:

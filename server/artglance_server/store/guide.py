@@ -40,5 +40,4 @@ def _detail(record: Record, shown: Any, drawn: Any) -> dict[str, Any]:
         "translations": shown.get("translations", {}),
         "outline": [] if "picture" in shown else shown["outline"],
         "places": places,
-        "round": is_round,
     }

@@ -63,6 +63,7 @@ class ReferenceWriter(Transaction):
         """Take a stored reference from one position to another. At None it is out of use."""
         self.journal.note(record.work, ("references", key), before, after)
         self._unsettled.add(record.work)
+        self._recount_views(record)
         if after is None:
             own = references.c.key == key, references.c.painting_id == record.id
             self.connection.execute(update(references).where(*own), {"painting_id": None})
@@ -104,6 +105,7 @@ class ReferenceWriter(Transaction):
         key = new_token()
         self._insert_reference(key, record.work, record.id, position, prepared)
         self.journal.note(record.work, ("references", key), None, position)
+        self._recount_views(record)
         self.touch(record.id)
         return key
 
@@ -116,6 +118,11 @@ class ReferenceWriter(Transaction):
         """The catalogue has changed while they were away, so they are rated again."""
         self.connection.execute(delete(lookalikes).where(lookalikes.c.key.in_(keys)))
         self.connection.execute(_RATE_AGAIN.where(references.c.key.in_(keys)), columns)
+
+    def _recount_views(self, record: Record) -> None:
+        """The rating of an object's view depends on how many there are."""
+        if record.indexing.shape == "round":
+            self.connection.execute(_RATE_AGAIN.filter_by(painting_id=record.id))
 
     def _reconsider_lookalikes(self, painting_id: str) -> None:
         """It has lost an image, so whatever resembled it is rated again."""

@@ -1,5 +1,6 @@
 """From what verification measured to the chance that a painting is really there."""
 
+from artglance.details import from_image
 from artglance.index.searcher import Searcher
 from artglance.options import VerifyOptions
 from artglance.results import Match
@@ -16,8 +17,9 @@ def confidence(found: Verification, options: VerifyOptions) -> float:
 
 def to_match(located: Located, searcher: Searcher, options: VerifyOptions) -> Match:
     found = located.verification
+    painting = searcher.painting(located.number)
     return Match(
-        painting=searcher.painting(located.number),
+        painting=painting,
         reference=searcher.key(located.number),
         confidence=confidence(found, options),
         outline=found.outline,
@@ -26,4 +28,5 @@ def to_match(located: Located, searcher: Searcher, options: VerifyOptions) -> Ma
         shape="round" if located.number in searcher.views else "flat",
         contradiction=found.contradiction.total,
         spots=found.contradiction.spots,
+        from_image=from_image(searcher.reference(located.number)) if painting.details else None,
     )

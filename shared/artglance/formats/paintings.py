@@ -56,7 +56,7 @@ def check_painting(painting: Painting, keys: Sequence[str]) -> None:
             texts += [detail[name] for name in DETAIL_TEXTS] + _texts_of(detail["translations"])
             for outline in filter(None, (detail["outline"], *detail["places"].values())):
                 points = np.array(outline, np.float32).reshape(len(outline), 2)
-                if not (np.isfinite(points).all() and isinstance(detail["round"], bool)):
+                if not np.isfinite(points).all():
                     raise ValueError
         "".join(texts).encode()
     except (AttributeError, KeyError, TypeError, ValueError):

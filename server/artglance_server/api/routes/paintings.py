@@ -18,7 +18,7 @@ from artglance_server.api.dependencies import (
     admin_page,
 )
 from artglance_server.api.forms import fields_of_form
-from artglance_server.api.schemas import AdminPainting, Changed, Page
+from artglance_server.api.schemas import AdminPainting, Changed, Enrolled, Page
 from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits, patches
 from artglance_server.fields import PaintingFields
@@ -76,28 +76,28 @@ def list_paintings(
 @router.post(
     "/paintings",
     status_code=201,
-    response_model=AdminPainting,
+    response_model=Enrolled,
     openapi_extra={"requestBody": form_schema(_FORM, ["image"])},
 )
 @allow(Access.ADMIN, limits.REFERENCE_BYTES)
 async def add_painting(
     request: Request, worker: WorkerDep, serializer: SerializerDep, change: ChangeDep
 ) -> Any:
-    """Add a painting with one or more images. 409 if its id is taken.
+    """Add a painting with one or more images, or a video of a walk around it.
 
-    `extra` and `translations` are JSON text. Names are read as an import reads headings, and one
-    that means no field becomes a private extra field.
+    409 if its id is taken. `extra`, `translations` and `details` are JSON text. Names are read as
+    an import reads headings, and one that means no field becomes a private extra field.
     """
     worker.slow_pool.admit()
     async with form_of(request) as (form, images):
         values = fields_of_form(form.items())
         painting_id = values.pop("id", "") or secrets.token_hex(4)
-        record = await worker.slow_pool.run(
+        added = await worker.slow_pool.run(
             lambda: edits.add_painting(
                 worker.store, worker.collection(), painting_id, values, contents(images), change
             )
         )
-    return serializer.admin(record)
+    return serializer.admin(added.record) | {"walk": added.walk}
 
 
 class BulkEdit(BaseModel):

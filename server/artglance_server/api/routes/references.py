@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from artglance_server import limits
 from artglance_server.api.auth import Access, allow
 from artglance_server.api.dependencies import ChangeDep, SerializerDep, WorkerDep
-from artglance_server.api.schemas import AdminPainting, Outline, Reference
+from artglance_server.api.schemas import AdminPainting, Enrolled, Outline, Reference
 from artglance_server.api.uploads import IMAGES, contents, form_of, form_schema
 from artglance_server.catalogue import edits
 from artglance_server.errors import InvalidError
@@ -27,14 +27,14 @@ _FORM = {
 @router.post(
     "/references",
     status_code=201,
-    response_model=AdminPainting,
+    response_model=Enrolled,
     openapi_extra={"requestBody": form_schema(_FORM, ["painting_id", "image"])},
 )
 @allow(Access.ADMIN, limits.REFERENCE_BYTES)
 async def add_reference(
     request: Request, worker: WorkerDep, serializer: SerializerDep, change: ChangeDep
 ) -> Any:
-    """Give a painting another image.
+    """Give a painting another image, or the views in a video of a walk around it.
 
     With `outline`, as /recognize reports it, the painting is cut from the photo and straightened.
     """
@@ -46,7 +46,7 @@ async def add_reference(
             outline = _OUTLINE.validate_json(form["outline"]) if form.get("outline") else None
         except ValidationError:
             raise InvalidError("outline must be JSON: four [x, y] corners, in pixels.") from None
-        record = await worker.slow_pool.run(
+        added = await worker.slow_pool.run(
             lambda: edits.add_references(
                 worker.store,
                 worker.collection(),
@@ -56,7 +56,7 @@ async def add_reference(
                 change,
             )
         )
-    return serializer.admin(record)
+    return serializer.admin(added.record) | {"walk": added.walk}
 
 
 @router.get("/references/{key}", response_model=Reference)

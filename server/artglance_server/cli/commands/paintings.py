@@ -12,7 +12,12 @@ from artglance_server.cli.output import console, fail, print_json, print_table
 
 def add(
     images: Annotated[
-        list[Path], typer.Argument(exists=True, dir_okay=False, help="Pictures of one painting.")
+        list[Path],
+        typer.Argument(
+            exists=True,
+            dir_okay=False,
+            help="Pictures of one work, or a video of a walk around it.",
+        ),
     ],
     data: Data = DEFAULT_DATA,
     id: Annotated[str | None, typer.Option(help="Default: the first file's name.")] = None,
@@ -44,18 +49,21 @@ def add(
         values["hidden"] = True
     painting_id = values.pop("id", images[0].stem)
     with open_store(data, create=True) as store:
-        record = edits.add_painting(
+        made = edits.add_painting(
             store,
             LiveCollection(store).snapshot.collection,
             painting_id if id is None else id,
             values,
             [(image.name, image) for image in images],
         )
-    added = describe_record(record)
+    added = describe_record(made.record) | {"walk": made.walk}
     if as_json:
         print_json(added)
     else:
-        print(f"Added {record.id}")
+        views = f", with {made.walk['views']} views from the video" if made.walk else ""
+        print(f"Added {made.record.id}{views}")
+    if made.walk and made.walk["gap"]:
+        console.print(f"Warning: the walk left a gap. {made.walk['gap']}", style="yellow")
     if added["lookalikes"]:
         console.print(f"Warning: it looks like {', '.join(added['lookalikes'])}.", style="yellow")
 
