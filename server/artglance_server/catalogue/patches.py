@@ -132,6 +132,6 @@ def _was_expected(expected: Any, path: Path, held: Any) -> bool:
             # Nothing is claimed about a field that is left out. Within one, it was not there.
             return not (depth and held)
         expected = expected[name]
-    if isinstance(held, bool) and path == ("close_ups",):  # no is not the same as blank
-        return expected is held
+    if path == ("close_ups",):  # no is not the same as blank
+        return (None if expected == "" else expected) is held
     return bool((expected or None) == (held or None))

@@ -6,13 +6,13 @@ import { takeBack } from "./undo.js";
 import { action, notify, openDialog } from "./widgets.js";
 
 const NAMES = ["Top left", "Top right", "Bottom right", "Bottom left"];
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const WHOLE = [[0, 0], [1, 0], [1, 1], [0, 1]];
 
 export const asShares = (outline, size) => outline?.map((corner) => corner.map((value, axis) => value / size[axis]));
 
 /** Dims what lies outside an outline, which is given as shares of the picture beneath. */
-const shadeOutside = (outline) =>
+export const shadeOutside = (outline) =>
   svg("svg", { class: "shade", viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" },
     svg("path", { d: `M-1,-1H2V2H-1ZM${outline.join("L")}Z` }));
 

@@ -2,19 +2,23 @@
 
 import { button, fill, h, webLink } from "../common/dom.js";
 import { titleOf } from "../common/tile.js";
+import { previewCard } from "./card-preview.js";
 import { quoted } from "./conflicts.js";
 import { restoreButton } from "./deleted.js";
+import { detailsPane } from "./details.js";
 import { allDrafts, keepDraft } from "./drafts.js";
 import { Editing } from "./editing.js";
 import { paintingFields } from "./fields.js";
 import { showHistory } from "./history.js";
+import { printLabels } from "./labels.js";
 import { offerMerge } from "./merge.js";
 import { firstProblem, refusal } from "./problems.js";
+import { learnRecordings, requireSent } from "./recording.js";
 import { referencesPane } from "./references.js";
 import { fetchRooms } from "./rooms.js";
 import { call, fetchWork, paintingPath, write } from "./session.js";
 import { done } from "./undo.js";
-import { asTyped, labelOf } from "./values.js";
+import { asPatch, asTyped, labelOf } from "./values.js";
 import { action, confirmed, followWhileOpen, notify, openDialog, showProblem } from "./widgets.js";
 
 const GONE = "This painting has been deleted or merged. Your changes are still here, but can be saved only once it is restored.";
@@ -24,14 +28,17 @@ const isOpen = (work) => [...document.querySelectorAll("dialog[open]")].some(({ 
 export async function edit(id) {
   const [painting, rooms, { languages }] = await Promise.all([call("GET", paintingPath(id)), fetchRooms(), call("GET", "/languages")]);
   if (isOpen(painting.work)) return notify("That painting is already open, behind this one.");
-  const fields = paintingFields(rooms, languages);
+  learnRecordings(painting);
+  const fields = paintingFields(rooms, languages, () => editing.painting.id);
   const editing = new Editing(painting, fields);
   const references = referencesPane(painting, edit);
+  const details = detailsPane(painting, languages);
   const state = h("p", { class: "muted note" });
   const link = h("span");
 
   function draw() {
     state.textContent = editing.isEdited ? "Not saved yet" : "";
+    fields.showInferred(editing.painting);
     fill(link, webLink(editing.painting.link, "Open its link"));
     dialog.ariaLabel = dialog.querySelector("h2").textContent = titleOf(editing.painting);
   }
@@ -41,7 +48,9 @@ export async function edit(id) {
     const latest = await fetchWork(painting.work);
     // Replies can overtake each other.
     if (!dialog.open || !latest || latest.revision < editing.painting.revision) return Boolean(latest);
+    learnRecordings(latest);
     editing.follow(latest);
+    details.draw(latest);
     references.draw(latest);
     draw();
     return true;
@@ -57,6 +66,7 @@ export async function edit(id) {
   const mistake = () => firstProblem(fields.read(), asTyped(editing.seen));
 
   async function save() {
+    requireSent(form);
     const found = mistake();
     if (found) return showProblem(fields.controlOf(found.key), found.message, () => mistake()?.message === found.message);
     if (!editing.isEdited) return finish("Nothing was changed.");
@@ -97,9 +107,16 @@ export async function edit(id) {
     return offerMerge(editing.painting, finish);
   });
 
+  const preview = action(() => {
+    const { id: _, ...changes } = asPatch(editing.edits);
+    return previewCard(editing.painting, changes);
+  });
+
   const idBox = fields.controlOf("id");
   const form = h("form", { class: "stack", onsubmit: action(save), oninput: () => (editing.keep(), draw()) },
     h("div", { class: "row end" }, link,
+      button("Preview card", preview, { class: "link" }),
+      button("Print label", action(() => printLabels([editing.painting.id])), { class: "link" }),
       button("History", action(() => showHistory(editing.painting)), { class: "link" }),
       button("Rename", () => (idBox.focus(), idBox.select()), { class: "link", title: "Change its id" }),
       button("Merge with another", merge, { class: "link" })),
@@ -107,7 +124,7 @@ export async function edit(id) {
     h("footer", { class: "row between" },
       button("Delete painting", remove, { class: "link problem" }),
       h("div", { class: "row" }, state, h("button", { class: "primary" }, "Save"))));
-  const dialog = openDialog(titleOf(painting), h("div", { class: "editor" }, references.element, form), { kind: "large", mayClose });
+  const dialog = openDialog(titleOf(painting), h("div", { class: "editor" }, h("div", { class: "beside-fields" }, references.element, details.element), form), { kind: "large", mayClose });
   dialog.dataset.work = painting.work;
   draw();
 

@@ -1,14 +1,18 @@
 // The form for a painting's fields, translations and extra fields. It reads and shows flat values.
 
-import { button, fill, h, icon, languageName } from "../common/dom.js";
+import { button, fill, h, icon, languageName, option } from "../common/dom.js";
 import { languageChooser } from "./languages.js";
+import { recordingField } from "./recording.js";
 import { roomInput } from "./rooms.js";
 import { difference, isLong, LABELS, pathOf } from "./values.js";
 import { field } from "./widgets.js";
 
-const TRANSLATABLE = ["title", "artist", "date", "medium", "description", "credit", "rights"];
+const TRANSLATABLE = ["title", "artist", "date", "medium", "description", "credit", "rights", "dimensions", "alt_text"];
 const OFTEN_TRANSLATED = ["title", "medium", "description"];
-const WIDE = ["title", "description"];
+const WHEN_GIVEN = ["dimensions", "alt_text"];
+const WIDE = ["title", "description", "alt_text", "transcript"];
+const SHAPES = { flat: "Flat", round: "In the round" };
+const INFERRED_FROM = { classification: "by its classification", pictures: "by its pictures" };
 
 function textField(key, attributes) {
   const name = pathOf(key).at(-1);
@@ -29,13 +33,15 @@ function removeButton(label) {
   return button(icon("close"), remove, { class: "bare", "aria-label": label });
 }
 
-function translation(code, values) {
+function translation(code, values, paintingId) {
   const language = languageName(code, "en");
   const keyOf = (name) => `translations/${code}/${name}`;
-  const names = TRANSLATABLE.filter((name) => OFTEN_TRANSLATED.includes(name) || values[keyOf(name)]);
+  const names = TRANSLATABLE.filter((name) => OFTEN_TRANSLATED.includes(name) || values[keyOf(name)] || (WHEN_GIVEN.includes(name) && values[name]));
   return h("div", { class: "entry translation", role: "group", "aria-label": language, "data-code": code },
     h("div", { class: "row between" }, h("b", null, language), removeButton(`Remove ${language}`)),
-    names.map((name) => textField(keyOf(name), { lang: code })));
+    names.map((name) => textField(keyOf(name), { lang: code })),
+    recordingField(keyOf("audio"), `${language} recording`, paintingId),
+    textField(keyOf("transcript"), { lang: code, rows: 2 }));
 }
 
 const extraField = (name, text) =>
@@ -52,11 +58,16 @@ function section(title, ...rest) {
   return { element, list };
 }
 
-/** Returns the form's parts, `read()`, `show(values)` and `controlOf(key)`. */
-export function paintingFields(rooms, languages) {
+const menu = (name, choices) =>
+  h("select", { name }, option("", "Automatic"), Object.entries(choices).map(([value, text]) => option(value, text)));
+
+/** Returns the form's parts, `read()`, `show(values)`, `showInferred(painting)` and `controlOf(key)`. */
+export function paintingFields(rooms, languages, paintingId) {
+  const shape = menu("shape", SHAPES);
+  const closeUps = menu("close_ups", { true: "Yes: recognize small parts", false: "No" });
   const addLanguage = (code) => {
     const { list } = translations;
-    const entry = [...list.children].find(({ dataset }) => dataset.code === code) ?? list.appendChild(translation(code, {}));
+    const entry = [...list.children].find(({ dataset }) => dataset.code === code) ?? list.appendChild(translation(code, read(), paintingId));
     entry.querySelector("input").focus();
   };
   const translations = section("Translations", languageChooser(languages, addLanguage));
@@ -67,16 +78,28 @@ export function paintingFields(rooms, languages) {
     h("div", { class: "fields" },
       ["title", "artist", "date", "medium"].map((name) => textField(name)),
       field(LABELS.room, roomInput(rooms)),
-      ["description", "credit", "rights"].map((name) => textField(name)),
+      textField("dimensions"),
+      textField("label_number", { type: "number", min: 1, max: 99999, dir: null, placeholder: "Given when its label is printed" }),
+      textField("description"),
+      textField("alt_text", { placeholder: "For visitors who cannot see it" }),
+      ["credit", "rights"].map((name) => textField(name)),
       textField("link", { inputmode: "url" }),
       textField("id"),
       ["show_from", "show_until"].map((name) => textField(name, { type: "date", dir: null })),
+      field(LABELS.shape, shape),
+      field(LABELS.close_ups, closeUps),
+      recordingField("audio", LABELS.audio, paintingId),
+      textField("transcript", { rows: 2 }),
       tick("hidden", "Hidden: never recognized, shown or synced"),
       tick("picture_forbidden", "Rights forbid showing its picture to visitors")),
     translations.element, extras.element);
 
   const namedControls = () => [...element.querySelectorAll("[name]")];
-  const valueOf = ({ type, checked, value }) => (type === "checkbox" ? checked : value.trim());
+  function valueOf({ type, name, checked, value }) {
+    if (type === "checkbox") return checked;
+    if (type === "number") return value && Number(value);
+    return name === "close_ups" ? value && value === "true" : value.trim();
+  }
 
   /** Each extra field's row, by key. A repeated name gains a space, so that neither text is dropped. */
   function extraRows() {
@@ -99,13 +122,22 @@ export function paintingFields(rooms, languages) {
     const changed = Object.keys(difference(read(), values)).map((key) => pathOf(key)[0]);
     const under = (root) => Object.keys(values).map(pathOf).filter(([first]) => first === root).map(([, name]) => name);
     if (changed.includes("extra")) fill(extras.list, under("extra").map((name) => extraField(name.trim(), values[`extra/${name}`])));
-    if (changed.includes("translations")) fill(translations.list, [...new Set(under("translations"))].map((code) => translation(code, values)));
+    if (changed.includes("translations")) fill(translations.list, [...new Set(under("translations"))].map((code) => translation(code, values, paintingId)));
     for (const control of namedControls()) {
       const value = values[control.name] ?? "";
-      if (valueOf(control) !== value) control[control.type === "checkbox" ? "checked" : "value"] = value;
+      if (valueOf(control) === value) continue;
+      control[control.type === "checkbox" ? "checked" : "value"] = value;
+      control.dispatchEvent(new Event("change"));
     }
   }
 
+  /** Says what each blank choice comes to. */
+  function showInferred({ close_ups, indexed_as: found }) {
+    const from = INFERRED_FROM[found.shape_from];
+    shape.options[0].text = from ? `Automatic: ${found.shape}, ${from}` : "Automatic";
+    closeUps.options[0].text = close_ups === null ? `Automatic: ${found.close_ups ? "yes" : "no"}, by its dimensions` : "Automatic";
+  }
+
   const controlOf = (key) => extraRows().get(key)?.name ?? namedControls().find(({ name }) => name === key);
-  return { element, read, show, controlOf };
+  return { element, read, show, showInferred, controlOf };
 }

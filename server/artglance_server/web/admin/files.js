@@ -4,10 +4,13 @@ import { button, h } from "../common/dom.js";
 
 const IMAGE_NAME = /\.(jpe?g|jfif|mpo|png|tiff?|webp|avif|hei[cf]|jp[2x]|j2k|bmp|gif)$/i;
 
-export function fileButton(label, onFiles, { multiple = true, ...attributes } = {}) {
+const IMAGES = "image/*,.heic,.heif,.jp2,.j2k,.tif,.tiff";
+export const VIDEOS = "video/mp4,video/quicktime,video/webm,.mp4,.m4v,.mov,.webm,.avi";
+
+export function fileButton(label, onFiles, { multiple = true, accept = IMAGES, ...attributes } = {}) {
   const input = h("input", {
     type: "file",
-    accept: "image/*,.heic,.heif,.jp2,.j2k,.tif,.tiff",
+    accept,
     multiple,
     hidden: true,
     onchange: () => {

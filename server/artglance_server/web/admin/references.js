@@ -2,7 +2,7 @@
 
 import { button, fill, h, svg, thumbnail } from "../common/dom.js";
 import { asShares, chooseCorners } from "./corners.js";
-import { acceptDrops, fileButton } from "./files.js";
+import { acceptDrops, fileButton, VIDEOS } from "./files.js";
 import { fetchWork, formData, write } from "./session.js";
 import { done } from "./undo.js";
 import { action, badge, notify, plural, rating } from "./widgets.js";
@@ -28,6 +28,7 @@ export function referencesPane(painting, openOther) {
   const list = h("ul", { class: "references" });
   const title = h("h3", { tabindex: -1 }, "References");
   const refused = h("div", { class: "problem note", role: "alert" });
+  const gaps = h("div", { role: "status" });
   let current, drawn, timer;
 
   function draw(latest) {
@@ -84,22 +85,30 @@ export function referencesPane(painting, openOther) {
 
   async function add(files) {
     const changes = [];
+    let views = 0;
     fill(refused);
+    fill(gaps);
     for (const image of files) {
       notify(`Adding ${image.name}…`);
+      const waiting = image.type.startsWith("video/") && gaps.appendChild(h("p", { class: "note" }, `Choosing views from ${image.name}. This can take a minute.`));
       try {
         const { reply, change } = await write("POST", "/references", { body: formData({ painting_id: current.id, image }) });
         changes.push(change);
+        views += reply.walk?.views ?? 1;
+        if (reply.walk?.gap) gaps.append(h("p", { class: "caution" }, h("b", null, image.name), ` left a gap. ${reply.walk.gap}`));
         draw(reply);
       } catch (error) {
         refused.append(h("p", null, h("b", null, image.name), ` was not added. ${error.message.replace(`${image.name}: `, "")}`));
       }
+      if (waiting) waiting.remove();
     }
     const left = files.length - changes.length;
-    done(`Added ${plural(changes.length, "reference")}${left ? `; ${left} not added` : ""}.`, ...changes);
+    done(`Added ${plural(views, "reference")}${left ? `; ${left} not added` : ""}.`, ...changes);
   }
 
   draw(painting);
-  const element = h("section", { class: "stack" }, title, list, h("div", null, fileButton("Add a reference", add)), refused);
+  const element = h("section", { class: "stack" }, title, list,
+    h("div", { class: "row" }, fileButton("Add a reference", add), fileButton("Add a walk-around video", add, { accept: VIDEOS, class: "link" })),
+    gaps, refused);
   return { element: acceptDrops(element, add), draw };
 }

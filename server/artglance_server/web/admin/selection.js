@@ -1,6 +1,7 @@
 // The paintings ticked in the grid, and the bar that moves, hides or deletes them together.
 
 import { button, fill, h } from "../common/dom.js";
+import { printLabels } from "./labels.js";
 import { roomInput } from "./rooms.js";
 import { announceChange, write } from "./session.js";
 import { done } from "./undo.js";
@@ -21,6 +22,7 @@ export class Selection {
     button("Move to room", () => this.#askForRoom()),
     button("Hide", action(() => this.#edit({ hidden: true }, "Hid"))),
     button("Show", action(() => this.#edit({ hidden: false }, "Showing"))),
+    button("Print labels", action(async () => (await this.#reload(), this.ids.length && printLabels(this.ids)))),
     button("Delete", action(() => this.#apply((ids) => write("POST", "/deleted", { json: { ids } }), "Deleted"))),
     button("Clear", () => this.set([])));
 

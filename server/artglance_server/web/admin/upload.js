@@ -93,6 +93,7 @@ async function add(item) {
     });
     batch.changes.push(change);
     if (reply.id !== id) remark("", `was added as ${reply.id}, since the id ${id} is taken.`);
+    if (reply.walk?.gap) remark("", `was added, but the walk left a gap. ${reply.walk.gap}`);
     if (reply.lookalikes.length) remark("", `was added, but looks like ${reply.lookalikes.join(", ")}.`);
   } catch (error) {
     if (error.status === 409) remark("problem", "was not added. The catalogue has a painting of that name.", waysOn(item));

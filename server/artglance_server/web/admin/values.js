@@ -7,12 +7,14 @@ export const LABELS = {
   id: "Id", title: "Title", artist: "Artist", date: "Date", medium: "Medium", room: "Room",
   description: "Description", credit: "Credit", rights: "Rights", link: "Link",
   show_from: "On view from", show_until: "On view until", hidden: "Hidden", picture_forbidden: "Picture forbidden",
+  dimensions: "Dimensions", alt_text: "Picture description", shape: "Shape", close_ups: "Close-ups",
+  label_number: "Label number", audio: "Recording", transcript: "Transcript",
 };
 
 /** The parts of a key. An extra field's name may itself hold slashes. */
 export const pathOf = (key) => (key.startsWith("extra/") ? ["extra", key.slice("extra/".length)] : key.split("/"));
 
-export const isLong = (key) => /^extra\/|(^|\/)description$/.test(key);
+export const isLong = (key) => /^extra\/|(^|\/)(description|transcript)$/.test(key);
 
 /** What the form calls a field. */
 export function labelOf(key) {
@@ -58,5 +60,7 @@ export function asPatch(changes) {
 
 export function inWords(value) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (Array.isArray(value)) return value.map((detail) => [detail.title, detail.text].filter(Boolean).join(": ")).join("\n");
+  if (/^[0-9a-f]{32}\.(mp3|m4a|ogg)$/.test(value)) return `Recording ${value.slice(0, 6)}`;
   return value instanceof Object ? JSON.stringify(value) : String(value ?? "");
 }
