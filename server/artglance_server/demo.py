@@ -9,13 +9,14 @@ from artglance.arrays import Image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.paintings import paint, subject
 from artglance.simulation.photos import CameraConditions, simulate
+from artglance_server import demo_guide
 from artglance_server.catalogue.ingest import prepare_pixels
 from artglance_server.store import Store
 from artglance_server.store.keys import Role, digest_of
 
 _SIDE = 1024
 _WALLS = ((70, 98, 112), (150, 66, 56), (176, 168, 150), (78, 104, 88))
-_LANGUAGES = ("fr", "it")
+_LANGUAGES = demo_guide.LANGUAGES[1:]
 # By seed: the title in English, then in each of _LANGUAGES.
 _TITLES = {
     13: ("Harbour under a Pale Moon", "Port sous une lune pâle", "Porto sotto una luna pallida"),
@@ -63,16 +64,20 @@ _ROOMS = {
 }
 
 
-def _fields(seed: int) -> dict[str, Any]:
+def _fields(seed: int, number: int, picture: Image) -> dict[str, Any]:
     room, *descriptions = _ROOMS[subject(seed)]
+    guide = demo_guide.texts(seed, subject(seed))
     english, *others = (
-        {"title": title, "description": description}
-        for title, description in zip(_TITLES[seed], descriptions, strict=True)
+        {"title": title, "description": description, **more}
+        for title, description, more in zip(_TITLES[seed], descriptions, guide, strict=True)
     )
     return english | {
         "artist": "Artglance workshop",
         "medium": "Generated picture",
         "room": room,
+        "dimensions": f"{picture.shape[0] // 10} × {picture.shape[1] // 10} cm",
+        "label_number": number,
+        "details": demo_guide.details(seed),
         "credit": "Painted for the Artglance demo",
         "translations": dict(zip(_LANGUAGES, others, strict=True)),
     }
@@ -103,7 +108,9 @@ def hang(store: Store, photos: Path) -> list[Path]:
         for number, seed in enumerate(_TITLES, 1):
             painting_id, picture = f"demo-{number:02}", paint(seed, _SIDE)
             if writer.get(painting_id) is None:
-                writer.add(painting_id, _fields(seed), [prepare_pixels(picture, store.method.name)])
+                prepared = [prepare_pixels(picture, store.method.name)]
+                fields = _fields(seed, number, picture)
+                writer.add(painting_id, fields, prepared, demo_guide.recordings())
             paths.append(path := photos / f"{painting_id}.jpg")
             if not path.exists():
                 path.write_bytes(encode_jpeg(photograph(picture, seed)))

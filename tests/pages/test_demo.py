@@ -24,6 +24,9 @@ def run_demo(folder, port):
                 client.headers["Authorization"] = f"Bearer {links[admin_page]}"
                 assert client.get("/paintings").json()["total"] == 12
                 client.headers["Authorization"] = f"Bearer {links[url]}"
+                card = client.get("/cards", params={"number": 1, "lang": "it"}).json()["items"][0]
+                assert (card["details"][0]["title"], card["audio"]["language"]) == ("La luna", "it")
+                assert client.get(card["audio"]["url"]).headers["Content-Type"] == "audio/mpeg"
                 for photo in (folder / "photos").iterdir():
                     matches = client.post("/recognize", content=photo.read_bytes()).json()[
                         "matches"
