@@ -53,6 +53,7 @@ def sync(
     key: str = "",
     rooms: Iterable[str] = (),
     all_rooms: bool = False,
+    audio: bool | None = None,
     name: str = "",
     retry: RetryPolicy | None = None,
     stop: threading.Event | None = None,
@@ -60,6 +61,7 @@ def sync(
     """Make `bundle` hold what the server has now, in `rooms` or else in those that it has.
 
     A first sync with no `rooms` takes every room, as does any with `all_rooms`.
+    `audio` says whether it is to carry recordings. By default it stays as it is.
     The server lists the device under `name`, or else under its key's name.
     Setting `stop` ends the sync with a SyncError, and the next one resumes its download.
     """
@@ -67,7 +69,7 @@ def sync(
     with _client(url, key) as client, _guarded(Path(bundle)) as path:
         downloader = Downloader(client, path, stop or threading.Event())
         chosen = () if all_rooms else normal_rooms(rooms) or None
-        run = _Run(path, downloader, chosen, name.encode(errors="replace").decode())
+        run = _Run(path, downloader, chosen, name.encode(errors="replace").decode(), audio)
         outcome = run.step(retry)
         run.device.remember(run.rooms)
         # Ask again: the server lists a device as synced only once it has seen it up to date.
@@ -117,7 +119,12 @@ class _Device:
 
 class _Run:
     def __init__(
-        self, path: Path, downloader: Downloader, rooms: tuple[str, ...] | None, name: str
+        self,
+        path: Path,
+        downloader: Downloader,
+        rooms: tuple[str, ...] | None,
+        name: str,
+        audio: bool | None,
     ):
         self._path, self._name, self._downloader = path, name, downloader
         self.device = _Device(path)
@@ -129,17 +136,19 @@ class _Run:
                 log.warning("Fetching a whole bundle. %s", error)
         self._held_rooms = self.bundle.rooms if self.bundle else self.device.rooms
         self.rooms = self._held_rooms if rooms is None else rooms
+        self._audio = _has_audio(self.bundle) if audio is None else audio
+        self._asking = {"audio": True} if self._audio else {}
 
     def step(self, retry: RetryPolicy) -> Outcome:
         following = self.bundle if self.bundle and self.bundle.rooms == self.rooms else None
-        if following:
+        if following and _has_audio(following) == self._audio:
             try:
                 return self._update(following, retry)
             except (StaleCursorError, FormatError) as error:
                 log.warning("Fetching a whole bundle. %s", error)
         # A room that is empty at the first sync is a slip of the finger; later, it is a rehang.
         query = {"room": self.rooms, "allow_empty": self.rooms == self._held_rooms}
-        if not (file := self._downloader.fetch("bundle", query, retry)):
+        if not (file := self._downloader.fetch("bundle", query | self._asking, retry)):
             raise SyncError("The server sent no bundle. Check that the address is Artglance's.")
         try:
             self.bundle = _swap(file, self._path)
@@ -151,13 +160,19 @@ class _Run:
         query = {"since": old.cursor, "vocabulary": old.collection.vocabulary.id}
         query |= {"serial": self.device.serial}
         query |= {"device": self._name} if self._name else {}
-        if file := self._downloader.fetch("sync", {**query, "room": self.rooms}, retry):
+        if file := self._downloader.fetch(
+            "sync", {**query, "room": self.rooms, **self._asking}, retry
+        ):
             with (staged := _beside(self._path, "next")).open("wb") as out:
                 out.writelines(Delta.from_bytes(file.read_bytes()).apply(old).chunks())
             old.release()
             self.bundle = _swap(staged, self._path)
         self._downloader.discard()
         return "updated" if file else "unchanged"
+
+
+def _has_audio(bundle: Bundle | None) -> bool:
+    return bundle is not None and bundle.recordings is not None
 
 
 def _swap(staged: Path, path: Path) -> Bundle:

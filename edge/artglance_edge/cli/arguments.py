@@ -1,7 +1,7 @@
 """The options of `artglance-edge`. Typer would bring pydantic, which Android does not have."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,11 @@ def make_parser() -> ArgumentParser:
 
     sync.add_argument("url", help="the server, or a bundle file on a USB stick")
     sync.add_argument("--all-rooms", action="store_true", help="widen the bundle to every room")
+    sync.add_argument(
+        "--audio",
+        action=BooleanOptionalAction,
+        help="carry the recordings too (default: as the bundle does)",
+    )
     sync.add_argument("--every", **seconds, help="go on syncing, this far apart")
     sync.add_argument("--timeout", **seconds, default=10, help="silence that ends an attempt (10)")
     sync.add_argument(

@@ -37,14 +37,15 @@ def sync(options: Namespace) -> None:
             key=options.key,
             rooms=options.room,
             all_rooms=options.all_rooms,
+            audio=options.audio,
             name=options.name,
             retry=RetryPolicy(options.timeout, options.retries),
         )
         _print_report(report, options.json)
 
     if "://" not in options.url and Path(options.url).is_file():
-        if options.room or options.all_rooms or options.every:
-            raise SyncError("--room, --all-rooms and --every need a server, not a file.")
+        if options.room or options.all_rooms or options.every or options.audio is not None:
+            raise SyncError("--room, --all-rooms, --audio and --every need a server, not a file.")
         _print_report(sync_client.install(Path(options.url), options.bundle), options.json)
     elif options.every:
         sync_client.check_address(options.url, options.key)

@@ -84,7 +84,7 @@ def _prepare_all(
     outline: Corners | None = None,
 ) -> tuple[list[PreparedReference], dict[str, Any] | None]:
     prepare = partial(_prepare, store, collection, painting_id)
-    prepared, kept, gaps = [], 0, []
+    prepared, kept, gaps = [], 0, list[str]()
     for name, source in files:
         if not is_video(source):
             about = {} if outline else {"fingerprint": fingerprint_of(source)}

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from artglance.features.shape import looks_round
 
 from artglance import geometry
 from artglance.arrays import Array, Image
 from artglance.errors import ImageError
+from artglance.features.shape import looks_round
 from artglance.formats.bundle import make_thumbnail
 from artglance.imaging.decode import MIN_SIDE, decode_image
 from artglance.imaging.encode import encode_jpeg

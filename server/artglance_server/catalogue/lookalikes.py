@@ -11,7 +11,7 @@ from artglance_server.shapes import Shape
 from artglance_server.store import Store
 from artglance_server.store.records import stored_key
 
-# A copy shows at any size, and finding nothing costs less in a small picture. Stone has fine detail.
+# A copy shows at any size, and finding nothing costs less in a small picture. Objects need more.
 _SIDE = {"flat": 400, "round": 900}
 _BEHIND = 0.5  # a painting that covers less of an object's picture only hangs behind it
 

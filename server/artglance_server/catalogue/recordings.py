@@ -1,10 +1,16 @@
-"""Taking in recordings, and handing them to browsers."""
+"""Taking in recordings, and handing them to browsers and devices."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from artglance.formats.atomic import write_atomically
+from artglance.formats.bundle import Bundle
+from artglance.formats.delta import Delta
 from artglance_server.store import Store, recordings
 from artglance_server.store.database import translate_errors
+
+Carrier = TypeVar("Carrier", Bundle, Delta)
 
 
 def add_recording(store: Store, painting_id: str, data: bytes) -> str:
@@ -24,3 +30,20 @@ def recording_file(store: Store, name: str) -> Path:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, [data])
     return path
+
+
+def with_recordings(store: Store, made: Carrier, wanted: bool) -> Carrier:
+    """A bundle or a delta with the recordings that its device needs, if they are `wanted`."""
+    if not wanted:
+        return made
+    if isinstance(made, Bundle):
+        paintings = list(made.collection.paintings.values())
+    else:
+        # Features are sent again whenever a painting gains a recording, so the two go together.
+        paintings = [
+            entry.painting
+            for entry in made.entries
+            if not entry.references or any(entry.references.values())
+        ]
+    names = {name for painting in paintings for name in painting.recordings()}
+    return replace(made, recordings=store.recordings.read_all(names))

@@ -7,14 +7,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from artglance_server.errors import ConflictError, InvalidError, NotFoundError
-from artglance_server.fields import check_fields
+from artglance_server.fields import RECORDING_NAME, check_fields
 from artglance_server.importing.images.load import Found, Loader, Seen
 from artglance_server.importing.images.workers import Workers
-from artglance_server.importing.listing import Listing, Picture, Values, flatten, nest
+from artglance_server.importing.listing import EXTRA, Listing, Picture, Values, flatten, nest
 from artglance_server.importing.plan import Step, plan_pictures
+from artglance_server.importing.recordings import read_recording
 from artglance_server.limits import REFERENCES
 from artglance_server.store import Change, Head, Record, Store, Writer
 from artglance_server.store.imports import has_been
+from artglance_server.store.recordings import name_for
 from artglance_server.store.records import PreparedReference, read_head, read_works
 
 # A batch holds the write lock, and is what an interruption loses.
@@ -71,7 +73,8 @@ class Applier:
                     if picture.location in step.added
                     or not (step.record or picture.location in self.seen)
                 ]
-                ahead.append((step, {each: pool.submit(self._make, each) for each in wanted}))
+                jobs = {each: pool.submit(self._make, each, step) for each in wanted}
+                ahead.append((step, jobs))
                 if len(ahead) > 8 * threads:  # enough to keep the workers busy during a write
                     yield self._collect(*ahead.popleft())
             while ahead:
@@ -79,9 +82,13 @@ class Applier:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _make(self, picture: Picture) -> _Made:
+    def _make(self, picture: Picture, step: Step) -> _Made:
         found = (earlier := self.seen.get(picture.location)) or self.loader.look(picture)
-        prepared = self.loader.prepare(picture, found, self.workers)
+        known = step.before | step.values
+        fields = check_fields(
+            nest({name: known[name] for name in known if _bears_on_indexing(name)})
+        )
+        prepared = self.loader.prepare(picture, found, self.workers, fields)
         if not earlier:
             self.loader.forget(found)
         return found, prepared
@@ -101,6 +108,17 @@ class Applier:
         plan_pictures(step, seen, overwrite=self.overwrite)
         return step, prepared
 
+    def _audio(self, step: Step) -> dict[str, bytes]:
+        """The files that the step's new values name."""
+        files = self.listing.recordings
+        named = (
+            {found[0] for found in RECORDING_NAME.finditer(str(step.values))} if files else set()
+        )
+        audio = {name: read_recording(files[name]) for name in named & files.keys()}
+        if any(name_for(data) != name for name, data in audio.items()):
+            raise ConflictError("its recordings changed during the import. Run that again.")
+        return audio
+
     def _write(self, batch: list[tuple[Step, Prepared]]) -> None:
         with self.store.write(self.change) as writer:
             self.check_not_restored(writer)
@@ -108,7 +126,7 @@ class Applier:
                 if not (step.record or step.added) and step.item.pictures:
                     continue  # its images have all failed
                 try:
-                    _take(step, prepared, writer)
+                    _take(step, prepared, self._audio(step), writer)
                 except (InvalidError, ConflictError, NotFoundError) as error:
                     self.listing.fail(step.item.place, error, step.item.id)
                 else:
@@ -117,23 +135,31 @@ class Applier:
         self.head = reached
 
 
-def _take(step: Step, prepared: Prepared, writer: Writer) -> None:
+def _bears_on_indexing(name: str) -> bool:
+    return name in ("shape", "close_ups", "dimensions") or name.startswith(EXTRA)
+
+
+def _take(step: Step, prepared: Prepared, audio: dict[str, bytes], writer: Writer) -> None:
     """Whatever can refuse it comes first, so that it is taken whole or not at all."""
     painting_id = step.identity.id
     if step.added.keys() - prepared.keys():
         raise ConflictError("its images changed during the import. Run that again.")
     fresh = [prepared[location] for location in step.added]
     if step.record is None:
-        keys = writer.add(painting_id, nest(step.values), fresh)
+        keys = writer.add(painting_id, nest(step.values), fresh, audio)
     else:
         record = _as_planned(step, step.record, writer)
         fields = check_fields(nest(flatten(record.fields) | step.values)) if step.values else None
         if len(record.references) + len(fresh) - len(step.removed) > REFERENCES:
             raise InvalidError(f"it has over {REFERENCES} images. Leave some out with --exclude.")
+        if step.renames and writer.work_of(painting_id):
+            raise ConflictError(
+                f"the id {painting_id!r} has just been taken. Run the import again."
+            )
+        if fields:
+            writer.update_record(record, dict(fields), audio)
         if step.renames:
             record = writer.rename(record.id, painting_id)
-        if fields:
-            writer.update_record(record, dict(fields))
         painting_id = record.id
         # Replacing keeps a reference's place, and so the cover stays the cover.
         swaps = list(zip(step.removed, fresh, strict=False))
@@ -141,6 +167,9 @@ def _take(step: Step, prepared: Prepared, writer: Writer) -> None:
         keys += [writer.add_reference(painting_id, each) for each in fresh[len(swaps) :]]
         for key in step.removed[len(swaps) :]:
             writer.remove_reference(key)
+        if fields and "details" in step.values and step.removed:  # they are of the new picture
+            cover = {"picture": writer.require(painting_id).cover_reference}
+            writer.update(painting_id, {"details": [{**cover, **each} for each in fields.details]})
         for view in read_works(
             writer.connection, [each.work for each in step.identity.views]
         ).values():

@@ -1,4 +1,4 @@
-"""Write the catalogue as a sheet and images that import back whole."""
+"""Write the catalogue as a sheet, images and recordings that import back whole."""
 
 import csv
 import re
@@ -6,12 +6,14 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+from artglance.painting import recordings_in
 from artglance_server.catalogue.ingest import fingerprint_of
 from artglance_server.errors import InvalidError, NotFoundError
 from artglance_server.fields import check_fields
 from artglance_server.importing.listing import EXTRA, blank, flatten
 from artglance_server.importing.mapping.cells import guard
 from artglance_server.importing.mapping.columns import EXPORT_MARK, EXPORT_SUMS, EXPORT_VERSION
+from artglance_server.importing.recordings import FOLDER
 from artglance_server.store import Record, Store
 
 SHEET = "catalogue.csv"
@@ -55,6 +57,9 @@ def _export_painting(store: Store, record: Record, folder: Path) -> list[dict[st
         return _export_painting(store, now[0], folder) if now else []
     for name, master in masters.items():
         (folder / name).write_bytes(master)
+    for name, data in store.recordings.read_all(recordings_in(vars(record.fields))).items():
+        (folder / FOLDER).mkdir(exist_ok=True)
+        (folder / FOLDER / name).write_bytes(data)
     rows = [
         {"id": guard(record.id), "image": name, EXPORT_MARK: EXPORT_VERSION}
         | {EXPORT_SUMS: checksum(Path(name).name, fingerprint_of(master))}

@@ -162,6 +162,8 @@ class Listing:
     """What the source may still list, though on a row that could not be used."""
     filtered_ids: set[str] = field(default_factory=set)
     """What --where left out."""
+    recordings: dict[str, Path] = field(default_factory=dict)
+    """The audio files that it names, by the names that the store gives them."""
     complete: bool = True
     """False if some part was so unreadable that it may list any painting."""
 

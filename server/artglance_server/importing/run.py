@@ -213,6 +213,7 @@ class Run:
             applier.check_not_restored(writer)
             drop_holds(writer.connection, settled(self.judge, self.listing))
             self._remember_reading(writer)
+        store.settle_all()
 
     def _remember_reading(self, writer: Writer) -> None:
         reading = {"headings": headings_read(self.listing), "columns": self.columns}

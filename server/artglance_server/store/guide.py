@@ -17,6 +17,8 @@ def code_of(work: str) -> str:
 def guide_of(record: Record) -> dict[str, Any]:
     fields = record.fields
     return {
+        "shape": fields.shape,
+        "close_ups": fields.close_ups,
         "dimensions": fields.dimensions,
         "alt_text": fields.alt_text,
         "audio": fields.audio,

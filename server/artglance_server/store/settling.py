@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from artglance.features.shape import looks_round
 from sqlalchemy import delete, insert, select, update
 
 from artglance.arrays import Image
 from artglance.errors import ImageError
+from artglance.features.shape import looks_round
 from artglance.imaging.decode import decode_image
 from artglance.methods import get_method
 from artglance_server import limits

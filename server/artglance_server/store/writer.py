@@ -77,7 +77,14 @@ class Writer(ReferenceWriter, LinkWriter):
         cover = keys[0] if keys else ""
         self._require_free_number(fields.label_number, work)
         recordings.keep(self.connection, work, recordings_in(vars(fields)), audio)
-        drawn = fields.model_copy(update={"details": anchored(fields.details, cover)})
+        details = anchored(fields.details, cover)
+        # An export names its images by the keys that they had, and so do its details.
+        exported = {
+            each.origin.removesuffix(".jpg"): key for each, key in zip(prepared, keys, strict=True)
+        }
+        for detail in (each for each in details if each["picture"] != cover):
+            detail["picture"] = exported.get(detail["picture"], detail["picture"])
+        drawn = fields.model_copy(update={"details": details})
         self._insert_painting(work, painting_id, drawn, cover)
         for position, (key, reference) in enumerate(zip(keys, prepared, strict=True)):
             self._insert_reference(key, work, painting_id, position, reference)

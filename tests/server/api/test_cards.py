@@ -2,6 +2,8 @@
 
 import pytest
 
+from artglance.formats.bundle import Bundle
+from artglance_edge import sync
 from artglance_server.demo_guide import recording
 from tests.server.samples import picture
 from tests.serving import Server
@@ -118,3 +120,25 @@ def test_a_recording_is_known_by_its_content(server, data, ending):
     server.add("a", picture(1))
     reply = upload(server, "a", data).json()
     assert reply["name"].endswith(ending) if ending else "MP3, M4A" in reply["error"]["message"]
+
+
+def test_a_device_gets_recordings_on_request_and_loses_those_withdrawn(server, tmp_path):
+    def held(**how):
+        sync(server.url, tmp_path / "bundle", key=server.admin_key, **how)
+        recordings = Bundle.open(tmp_path / "bundle").recordings
+        return recordings and sorted(map(bytes, recordings.values()))
+
+    server.add("a", picture(1))
+    own, french = (upload(server, "a", recording(tag)).json()["name"] for tag in ("en", "fr"))
+    patch(server, "a", audio=own)
+    assert held() is None
+    assert held(audio=True) == [recording("en")]
+    detail = {"title": "Sky", "outline": [[0, 0], [1, 0], [1, 1]], "audio": french}
+    change = patch(server, "a", audio="", details=[detail]).headers["Artglance-Change"]
+    assert held() == [recording("fr")]
+    server.client.post(f"/history/{change}/undo")
+    assert held() == [recording("en")]
+    assert (tmp_path / "bundle").read_bytes() == server.client.get("/bundle?audio=true").content
+    patch(server, "a", hidden=True)
+    assert held() == {}
+    assert held(audio=False) is None

@@ -6,12 +6,14 @@ import pytest
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.imaging.resize import fit
+from artglance.simulation.objects import view_of
 from artglance.simulation.paintings import paint
 from artglance_server.errors import InvalidError
 from artglance_server.importing.labelled_photos import read_labels
 from artglance_server.quality.rating import rate
 from artglance_server.runtime import jobs
 from artglance_server.runtime.live_collection import load_collection
+from artglance_server.shapes import Indexing
 from tests.server.samples import photo, picture, prepared, wall
 
 
@@ -85,3 +87,32 @@ def test_photos_can_be_labelled_by_their_names(museum):
     assert [set(label.main) for label in labels] == [{"1975.1"}, {"7"}, set()]
     with pytest.raises(InvalidError, match="not named after a painting"):
         read_labels(museum.home, {"7"})
+
+
+def test_an_object_is_rated_by_its_sides_and_not_for_its_backdrop():
+    alone, among_many = (rate(view_of(1), "default", Indexing("round"), n) for n in (1, 6))
+    assert (alone.score, among_many.score, among_many.reasons) == (3, 5, [])
+    assert alone.reasons == ["It is known from too few sides. Add a video of a walk around it."]
+
+
+def test_a_copy_and_a_twin_object_are_look_alikes_but_a_shared_room_is_not(museum):
+    original = paint(1, 640)
+    down, across = np.mgrid[: original.shape[0], : original.shape[1]].astype(np.float32)
+    by_hand = across + 7 * np.sin(down / 23), down + 7 * np.sin(across / 19)
+    pictures = {
+        "original": original,
+        "vase": view_of(1, 0, room=1),
+        "copy": cv2.remap(original, *by_hand, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT),
+        "twin": view_of(1, 15, room=2),
+        "neighbour": view_of(2, 0, room=1),
+    }
+    warned = {}
+    for name, pixels in pictures.items():
+        (path := museum.home / f"{name}.jpg").write_bytes(encode_jpeg(pixels))
+        shape = "flat" if name in ("original", "copy") else "round"
+        museum.run("add", path, "--field", f"shape={shape}")
+        warned[name] = museum.records()[name].references[0].lookalikes
+    assert {name: ids for name, ids in warned.items() if ids} == {
+        "copy": ["original"],
+        "twin": ["vase"],
+    }

@@ -20,6 +20,7 @@ from artglance_server.catalogue.bundles import (
     make_bundle,
     make_delta,
 )
+from artglance_server.catalogue.recordings import with_recordings
 from artglance_server.fields import check_name
 from artglance_server.runtime.worker import Worker
 from artglance_server.store import Head
@@ -34,6 +35,7 @@ _RESUMABLE: dict[int | str, dict[str, Any]] = {
     206: {"description": "The rest of it, for `Range: bytes=N-` with `If-Range: ETAG`.", **_FILE},
 }
 _CHUNK_BYTES = 256 * 1024  # the default of 64 KB costs over three times the processor time
+Audio = Annotated[bool, Query(description="Carry the recordings too.")]
 
 
 def _text(description: str) -> Any:
@@ -46,6 +48,7 @@ async def get_bundle(
     worker: WorkerDep,
     room: Rooms,
     allow_empty: Annotated[bool, Query(description="Accept a room with no painting.")] = False,
+    audio: Audio = False,
 ) -> Response:
     """What is on view from today to two days ahead, as one file for offline recognition."""
     store, live, rooms = worker.store, worker.live, normal_rooms(room)
@@ -53,7 +56,9 @@ async def get_bundle(
         snapshot = await run_in_threadpool(live.catch_up)
         check_bundle_rooms(snapshot.collection, rooms, Window.from_today())
     file = await worker.slow_pool.run(
-        Spool(store).file_for, ["bundle", rooms], lambda: make_bundle(store, live.catch_up(), rooms)
+        Spool(store).file_for,
+        ["bundle", rooms, audio],
+        lambda: with_recordings(store, make_bundle(store, live.catch_up(), rooms), audio),
     )
     return _download(file, "artglance.bundle")
 
@@ -73,6 +78,7 @@ async def get_delta(
     caller: CallerDep,
     since: Annotated[str, _text("The cursor in the device's bundle.")],
     room: Rooms,
+    audio: Audio = False,
     vocabulary: Annotated[str, _text("The id of the bundle's vocabulary.")] = "",
     device: Annotated[str, _text("The device's name. The default is its key's.")] = "",
     serial: Annotated[str, _text("Tells apart devices that have the same name.")] = "",
@@ -86,8 +92,8 @@ async def get_delta(
         return Response(status_code=204, headers={"Cache-Control": "no-store"})
     file = await worker.slow_pool.run(
         Spool(store).file_for,
-        ["delta", since, vocabulary, rooms],
-        lambda: make_delta(store, since, vocabulary, rooms),
+        ["delta", since, vocabulary, rooms, audio],
+        lambda: with_recordings(store, make_delta(store, since, vocabulary, rooms), audio),
     )
     return _download(file, "artglance.delta")
 

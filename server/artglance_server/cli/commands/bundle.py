@@ -20,12 +20,14 @@ def bundle(
         datetime.datetime | None,
         day_option("--through", "Hold what comes on view up to then. Default: two days ahead."),
     ] = None,
+    audio: Annotated[bool, typer.Option("--audio", help="Carry the recordings too.")] = False,
     method: MethodName = None,
 ) -> None:
     """Write the file from which a device recognizes offline."""
     from artglance.formats.bundle import may_replace
     from artglance.rooms import normal_rooms
     from artglance_server.catalogue.bundles import check_bundle_rooms, make_bundle
+    from artglance_server.catalogue.recordings import with_recordings
     from artglance_server.runtime.live_collection import snapshot_by
     from artglance_server.store.deltas import Window
 
@@ -35,7 +37,7 @@ def bundle(
     with open_store(data) as store:
         snapshot = snapshot_by(store, method)
         check_bundle_rooms(snapshot.collection, rooms, window)
-        made = make_bundle(store, snapshot, rooms, window)
+        made = with_recordings(store, make_bundle(store, snapshot, rooms, window), audio)
     try:
         if not may_replace(file):
             fail(f"{file} is not a bundle, so it is left alone. Name another file.")

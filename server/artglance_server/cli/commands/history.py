@@ -53,6 +53,7 @@ def undo(
 
     with open_store(data) as store:
         undone = store.history.undo(id, Change())
+        store.settle_all()
         summary = store.history.get(undone.undid).summary
     if as_json:
         print_json(asdict(undone))

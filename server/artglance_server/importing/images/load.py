@@ -18,6 +18,7 @@ from artglance.imaging.decode import decode_image, open_image
 from artglance_server import limits
 from artglance_server.catalogue.ingest import fingerprint_of
 from artglance_server.errors import InvalidError
+from artglance_server.fields import PaintingFields
 from artglance_server.importing.images.download import Fetcher, RefusedError, shown
 from artglance_server.importing.images.workers import Workers
 from artglance_server.importing.listing import MissingFileError, Picture, is_url
@@ -95,11 +96,13 @@ class Loader:
                 return self.unchanged(picture) or _found(Path(location), _stamp(location))
             return self._download_if_changed(picture)
 
-    def prepare(self, picture: Picture, found: Found, workers: Workers) -> PreparedReference:
+    def prepare(
+        self, picture: Picture, found: Found, workers: Workers, fields: PaintingFields
+    ) -> PreparedReference:
         location = picture.location
         origin = shown(location) if is_url(location) else Path(location).name
         with _reported(location):
-            return workers.prepare(found.file(), origin, found.image.fingerprint)
+            return workers.prepare(found.file(), origin, found.image.fingerprint, fields)
 
     def forget(self, found: Found) -> None:
         """Delete a download, or a large import would fill the disk."""

@@ -14,6 +14,7 @@ from artglance.errors import ImageError
 from artglance.imaging.decode import decoding_bytes
 from artglance_server import limits
 from artglance_server.catalogue.ingest import prepare_reference
+from artglance_server.fields import PaintingFields
 from artglance_server.runtime.process_pool import start_pool
 from artglance_server.store.records import PreparedReference
 
@@ -55,9 +56,16 @@ class Workers:
         self._asked = itertools.count()
         self._pool: ProcessPoolExecutor | None = None
 
-    def prepare(self, path: Path, origin: str, fingerprint: str) -> PreparedReference:
+    def prepare(
+        self, path: Path, origin: str, fingerprint: str, fields: PaintingFields
+    ) -> PreparedReference:
         task = partial(
-            prepare_reference, path, self._method, origin=origin, fingerprint=fingerprint
+            prepare_reference,
+            path,
+            self._method,
+            origin=origin,
+            fingerprint=fingerprint,
+            fields=fields,
         )
         needed = decoding_bytes(path, limits.MASTER_SIDE, limits.REFERENCE_PIXELS)
         with self._budget.share(needed):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from artglance.painting import TRANSLATABLE
+from artglance.painting import SPOKEN, TRANSLATABLE
 from artglance_server.errors import InvalidError
 from artglance_server.importing import listing
 from artglance_server.importing.listing import EXTRA, squeeze
@@ -58,6 +58,11 @@ _HEADINGS = {
     "show_from": "show from, on view from, display from, loan start, loan start date, loan from",
     "show_until": """show until, show to, on view until, on view to, display until, loan end,
         loan end date, loan until""",
+    "dimensions": """dimensions, display dimensions, measurements, masse, abmessungen, misure,
+        dimensioni, dimensiones, medidas, afmetingen""",
+    "alt_text": "alt text, alternative text, image alt text, alternativtext, texte alternatif",
+    "shape": "shape",
+    "close_ups": "close ups",
     "hidden": "hidden",
     "picture_forbidden": "picture forbidden",
     "on_view": """on view, is on view, on display, is on display, currently on view, on view status,
@@ -137,7 +142,7 @@ def recognize(heading: str) -> tuple[str, int] | None:
     else:
         return None
     name, rank = _RANKED.get(squeeze(found[1]), ("", 0))
-    return (f"{name}@{tag}", rank) if name in TRANSLATABLE else None
+    return (f"{name}@{tag}", rank) if name in TRANSLATABLE + SPOKEN else None
 
 
 def is_vague(heading: str) -> bool:
@@ -172,7 +177,7 @@ def parse_choices(options: Sequence[str]) -> dict[str, str]:
         for name, heading in ((left, right), (right, left)):
             name = name.lower() if "@" in name else re.sub(r"[ -](?=[a-z]+$)", "_", name.lower())
             base, at, _ = name.partition("@")
-            if equals and base in (TRANSLATABLE if at else FIELDS):
+            if equals and base in (TRANSLATABLE + SPOKEN if at else FIELDS):
                 chosen[name] = heading
                 break
         else:

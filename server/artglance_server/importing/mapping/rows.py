@@ -71,7 +71,7 @@ def clean(row: Cells) -> None:
         for name, text in row.items():
             if text and text in nulls_of(name):
                 row[name] = ""
-            elif ("<" in text or "&" in text) and name not in ("id", "image", "link"):
+            elif ("<" in text or "&" in text) and name not in ("id", "image", "link", "details"):
                 row[name] = without_markup(text)
 
 

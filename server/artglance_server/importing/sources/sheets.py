@@ -21,6 +21,7 @@ from artglance_server.importing.listing import (
 )
 from artglance_server.importing.mapping import places
 from artglance_server.importing.mapping.artists import qualifier_in
+from artglance_server.importing.mapping.cells import nulls_of
 from artglance_server.importing.mapping.columns import (
     EXPORT_MARK,
     EXPORT_SUMS,
@@ -33,6 +34,7 @@ from artglance_server.importing.mapping.columns import (
 )
 from artglance_server.importing.mapping.conditions import row_filter
 from artglance_server.importing.mapping.rows import Cells, SheetConventions, clean, fill_fields
+from artglance_server.importing.recordings import locate_recordings
 from artglance_server.importing.sources import folders
 from artglance_server.importing.sources.grouping import add_rows
 from artglance_server.importing.sources.image_tables import pictures_in, read_image_table
@@ -60,6 +62,7 @@ def read_sheet(path: Path, options: ImportOptions, table: Table | None = None) -
     if failures := listing.remarks.get(Remark.FAILURE):
         failures.sort(key=natural_order)  # by line
     locate_images(listing, path.resolve().parent, options)
+    locate_recordings(listing, path.resolve().parent, options)
     return listing
 
 
@@ -162,11 +165,21 @@ def _columns(table: Table, options: ImportOptions) -> Columns:
     columns = map_columns(table.headings, options.columns)
     taken = {*options.columns, *(name for _, name in columns)}
     for index, (at, name) in enumerate(columns):
-        if name.startswith(EXTRA) or (name == "link" and name not in options.columns):
+        if name not in options.columns and _only_a_namesake(name, partial(cells, at)):
+            columns[index] = at, EXTRA + table.headings[at]
+        elif name.startswith(EXTRA) or (name == "link" and name not in options.columns):
             field = _shown_by_cells(table.headings[at], partial(cells, at), taken)
             columns[index] = at, field or name
             taken.add(field)
     return [(at, name) for at, name in columns if table.headings[at] or cells(at)]
+
+
+def _only_a_namesake(field: str, cells: Callable[[], set[str]]) -> bool:
+    """A museum's own "Shape" may hold oval and round, and its "Details" a cataloguer's notes."""
+    if field == "shape":
+        words = {text.casefold() for text in cells() - nulls_of(field)}
+        return bool(words - {"round"}) and "flat" not in words
+    return field == "details" and bool(cells()) and not any(text[0] == "[" for text in cells())
 
 
 def _shown_by_cells(heading: str, cells: Callable[[], set[str]], taken: set[str]) -> str:
