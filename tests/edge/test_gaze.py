@@ -14,7 +14,7 @@ RATE = 10
 SPOTS = {"Moon": (0.3, 0.3), "Sail": (0.7, 0.7)}
 
 
-def detail(title, **more):
+def detail(title, /, **more):
     outline = (geometry.corners(0.16, 0.16) - 0.08 + SPOTS[title]).tolist()
     texts = {"title": title, "text": f"About the {title}", "audio": "", "transcript": ""}
     placed = {"outline": outline, "places": {"key3": outline}}
