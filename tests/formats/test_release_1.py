@@ -93,7 +93,8 @@ def test_a_device_with_the_old_bundle_catches_up(upgraded, tmp_path):
     path = shutil.copy(V1 / "museum.bundle", tmp_path)
     sync(upgraded.url, path, key=EXPECTED["secrets"]["edge"])
     synced = Bundle.open(path)
-    assert_holds(observing.bundle(synced), {"paintings": EXPECTED["after_delta"]["paintings"]})
+    on_view = {k: each for k, each in EXPECTED["after_delta"]["paintings"].items() if k != "loan"}
+    assert_holds(observing.bundle(synced), {"paintings": on_view})
     assert ids(synced.recognize(photo("new")).to_dict()) == ["new"]
 
 

@@ -35,6 +35,7 @@ from artglance_server.api.routes import (
     sync,
     usage,
 )
+from artglance_server.runtime import side_process
 from artglance_server.runtime.processes import single_threaded
 from artglance_server.runtime.worker import Worker
 from artglance_server.settings import load_settings
@@ -76,6 +77,7 @@ def create_app() -> ASGIApp:
         gc.freeze()  # or every full collection walks the libraries and the catalogue again
         watchdog.sweep()
         yield
+        await asyncio.to_thread(side_process.stop)
         await asyncio.to_thread(worker.close)
 
     app = FastAPI(

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from contextlib import ExitStack, suppress
 
+import psutil
 import pytest
 
 from artglance_server import limits
@@ -55,6 +56,21 @@ def test_a_kiosk_goes_ahead_of_waiting_visitors(public, upload):
     assert public.named(photo(1)) == ["a"]
     eventually(lambda: public.log[since:].count('/recognize", "status": 200') >= 21)
     assert '"status": 200' in public.log[since:].rpartition("ARTGLANCE_ADMIN_KEY")[2]
+
+
+def test_visitors_large_photos_have_a_process_that_is_current_and_may_die(public):
+    def send(data=None):
+        data = data or photo(3) + bytes(limits.FRAME_BYTES)
+        return public.anonymous.post("/recognize", content=data)
+
+    assert send().json()["matches"] == []
+    public.add("new", picture(3))
+    assert send().json()["matches"][0]["painting"]["id"] == "new"
+    assert send(b"no picture").json()["error"]["code"] == "bad_image"
+    children = psutil.Process(public.process.pid).children()
+    [side] = [each for each in children if "spawn_main" in str(each.cmdline())]
+    side.kill()
+    assert [send().status_code for _ in range(2)] == [503, 200]
 
 
 def test_a_silent_connection_is_closed(public):

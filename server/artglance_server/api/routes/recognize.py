@@ -25,6 +25,7 @@ from artglance_server.catalogue.rooms import rooms_to_search
 from artglance_server.errors import InvalidError
 from artglance_server.fields import Room, describe
 from artglance_server.ocr import extra
+from artglance_server.runtime import side_process
 from artglance_server.runtime.request_log import Outcome
 from artglance_server.runtime.worker import Worker
 
@@ -70,25 +71,26 @@ async def recognize(request: Request) -> Response:
     The photo is neither stored nor logged.
     """
     # FastPath calls this directly, so it can take no parameter but the request.
-    response, request.scope["outcome"] = await _answer(request, draw=False)
-    return response
+    body, request.scope["outcome"] = await _answer(request, draw=False)
+    return Response(body, media_type="application/json")
 
 
 @router.post("/explain", response_model=schemas.Explanation, openapi_extra=_DESCRIPTION)
 @allow(Access.ADMIN, limits.PHOTO_BYTES)
 async def explain(request: Request) -> Response:
     """As /recognize, with a picture of why the photo matched or did not. Never counted."""
-    response, _ = await _answer(request, draw=True)
-    return response
+    body, _ = await _answer(request, draw=True)
+    return Response(body, media_type="application/json")
 
 
-async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
+async def _answer(request: Request, draw: bool) -> tuple[bytes, Outcome]:
     """Receive the photo, and queue it for a thread."""
     scope = request.scope
     worker: Worker = scope["worker"]
     question = _question(scope["query_string"])
     worker.photos_arriving = True
-    lane = worker.visitors if scope["caller"].role is Access.VISITOR else worker.museum
+    visitor = scope["caller"].role is Access.VISITOR
+    lane = worker.visitors if visitor else worker.museum
     lane.frames.admit()
 
     size = 0
@@ -111,21 +113,24 @@ async def _answer(request: Request, draw: bool) -> tuple[Response, Outcome]:
         pool = lane.large if size > limits.FRAME_BYTES or data[:2] != b"\xff\xd8" else lane.frames
         if draw or question.read_label:
             pool = lane.slow
-        return await pool.run(_reply, scope, question, data, draw)
+        wishes = question.lang or _header(scope, b"accept-language").decode("latin-1")
+        job = question, wishes, data, visitor, draw
+        if pool is worker.visitors.slow:
+            return await pool.run(side_process.run, _reply, *job)
+        return await pool.run(_reply, worker, *job)
     finally:
         lane.held_bytes -= size
 
 
-def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[Response, Outcome]:
-    worker: Worker = scope["worker"]
-    visitor = scope["caller"].role is Access.VISITOR
+def _reply(
+    worker: Worker, question: Question, wishes: str, data: bytes, visitor: bool, draw: bool
+) -> tuple[bytes, Outcome]:
     photo = Photo(data, limits.PUBLIC_PHOTO_PIXELS if visitor else limits.PHOTO_PIXELS)
     label_search = worker.text_search if question.read_label else None
     recognizer = worker.recognizer()
     rooms = rooms_to_search(recognizer.collection, question.room, may_list=not visitor)
     answer = recognition.recognize(recognizer, photo, question.find, rooms, label_search)
 
-    wishes = question.lang or _header(scope, b"accept-language").decode("latin-1")
     languages = preferred_languages(wishes, worker.settings.language)
     serializer = PaintingSerializer(worker.secret)
     reply = answer.to_dict(lambda painting: serializer.public(painting, languages))
@@ -141,7 +146,7 @@ def _reply(scope: Scope, question: Question, data: bytes, draw: bool) -> tuple[R
             reply["hint"] = None  # nothing is wrong with the photo
     found = [match.painting for match in answer.result.matches]
     outcome = Outcome(found, reply["revision"], rooms, question.count, reply["timings_ms"])
-    return Response(to_json(reply), media_type="application/json"), outcome
+    return to_json(reply), outcome
 
 
 def _data_url(pixels: Image) -> str:
