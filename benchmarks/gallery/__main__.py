@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import importing
-from benchmarks.gallery import scale, shapes, targets
+from benchmarks.gallery import hard_cases, scale, targets
 from benchmarks.gallery.catalogues import Work
 from benchmarks.gallery.measuring import Run
 
@@ -25,10 +25,13 @@ def imports(run):
 PARTS = {
     "speed": targets.speed,
     "accuracy": targets.accuracy,
+    "copies": hard_cases.copies,
+    "objects": hard_cases.objects,
+    "unmarked": hard_cases.unmarked,
+    "close-ups": hard_cases.close_ups,
     "rooms": targets.rooms,
     "strangers": targets.strangers,
     "confidence": targets.confidence,
-    "shapes": shapes.shapes,
     "imports": imports,
     "scale": lambda run: scale.scale(run, ("half", "full", "large")),
     "huge": scale.scale,
@@ -39,7 +42,7 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)}; by default all")
     parser.add_argument("--gallery", type=Path, default=importing.SHARED / "gallery")
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(6), help="of the strains")
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(3), help="to simulate by")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {unknown.pop()!r}")

@@ -8,6 +8,9 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from artglance import Recognizer
+from artglance_server.cli.opening import open_store
+from artglance_server.runtime.live_collection import load_collection
 from benchmarks.gallery.catalogues import Work
 from tests.serving import Server, environment
 
@@ -35,12 +38,16 @@ class Run:
             server.ready_seconds = time.perf_counter() - start
             yield server
 
+    def recognizer(self, data):
+        with open_store(data) as store:
+            return Recognizer(load_collection(store))
+
     def score(self, server, catalogue, suite="real", find="main", seed=0):
-        """What the gallery's own scorer says, by group. `server` may name a baseline."""
         files = self.work.suite(catalogue), self.work.suite(suite, seed)
         return self.score_files(server, *files, find=find)
 
     def score_files(self, server, *files, find="main"):
+        """What the gallery's own scorer says, by group. `server` may name a baseline."""
         if isinstance(server, str):
             target, key = ["--baseline", server], {}
         else:

@@ -13,8 +13,6 @@ from artglance import Recognizer
 from artglance.imaging.decode import decode_image
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.photos import CameraConditions, simulate
-from artglance_server.cli.opening import open_store
-from artglance_server.runtime.live_collection import load_collection
 from benchmarks.edge_workshop import rows
 from benchmarks.gallery.measuring import summary
 
@@ -78,15 +76,19 @@ def accuracy(run):
         for seed in run.seeds:
             groups = run.score(server, "full", "strained", seed=seed)
             total, firsts = groups.pop("all"), {name: g["first"] for name, g in groups.items()}
-            met = total["first"] >= 333 and min(firsts.values()) >= 43 and not total["wrong"]
+            met = total["first"] >= 335 and min(firsts.values()) >= 43 and not total["wrong"]
             figure = f"first {total['first']}/350, wrong {total['wrong']}, {firsts}"
-            run.report(f"full, strained, seed {seed}", figure, "333, 43 a group, wrong 0", met)
+            run.report(f"full, strained, seed {seed}", figure, "335, 43 a group, wrong 0", met)
+        for part in (1, 2):
+            scores = run.score_files(server, run.work.suite("full"), run.work.further_strains(part))
+            what = f"full, strains of photos {50 * part + 1} to {50 * part + 50}"
+            run.report(what, summary(scores), "wrong 0", not scores["all"]["wrong"])
 
 
 def rooms(run):
     """Photos of the paintings that have a room, searched for in that room alone."""
     for catalogue in ("full", "large"):
-        recognizer = _recognizer(run, catalogue)
+        recognizer = run.recognizer(run.work.data(catalogue))
         paintings, named, asked = recognizer.collection.paintings, 0, 0
         for row in rows(run.work.suite("real")) + rows(run.work.suite("strained")):
             main = row["main"].split()
@@ -100,7 +102,7 @@ def strangers(run):
     """Simulated photos of every fifth distractor, against `large` without it. Some have twins."""
     paths = sorted((run.work.gallery / "distractors").iterdir())[::5]
     away = [f"{path.stem}-{variant}" for path in paths for variant in range(4)]
-    recognizer = Recognizer(_recognizer(run, "large").collection.updated([], away))
+    recognizer = Recognizer(run.recognizer(run.work.data("large")).collection.updated([], away))
     rng, named = np.random.default_rng(1), []
     for path in paths:
         photo = simulate(decode_image(path), CameraConditions.random(rng, 0.3), rng).photo
@@ -109,24 +111,19 @@ def strangers(run):
     run.report("unknown works that were named", f"{len(named)} of {len(paths)}: {', '.join(named)}")
 
 
-def _recognizer(run, catalogue):
-    with open_store(run.work.data(catalogue)) as store:
-        return Recognizer(load_collection(store))
-
-
 def confidence(run):
     """How often a painting that was located with some confidence was really there."""
     given, right = Counter(), Counter()
-    for catalogue, suite in (
-        ("full", "real"),
-        ("full", "strained"),
-        ("half", "strained"),
-        ("large", "real"),
-    ):
-        recognizer = _recognizer(run, catalogue)
-        for row in rows(run.work.suite(suite)):
-            result = recognizer.recognize(row["image"], "all")
-            near = [s.evidence for s in result.suggestions if s.reason == "near_miss"]
+    work = run.work
+    suites = [("full", "real"), ("full", "strained"), ("half", "strained"), ("large", "real")]
+    sheets = [(work.suite(catalogue), work.suite(suite), "all") for catalogue, suite in suites]
+    for case in ("versions-odd", "versions-even", "rehung", "sculpture-walk", "sculpture-half"):
+        sheets.append((work.case(case, "catalogue"), work.case(case, "photos"), "main"))
+    for catalogue, photos, find in sheets:
+        recognizer = run.recognizer(work.imported(catalogue))
+        for row in rows(photos):
+            result = recognizer.recognize(row["image"], find)
+            near = [s.evidence for s in result.suggestions if s.reason in ("near_miss", "similar")]
             for match in (*result.matches, *near):
                 if match.painting.id in row["may_show"].split():
                     continue
