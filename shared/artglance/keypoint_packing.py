@@ -7,7 +7,7 @@ much the view that it was found in must be widened (5), as 2 ** ((n - 16) / 6).
 
 import numpy as np
 
-from artglance.arrays import Array
+from artglance.arrays import Array, as_indices
 
 BYTES = 5
 BITS = 8 * BYTES
@@ -44,7 +44,8 @@ def to_numbers(packed: Array) -> Array:
 
 def unpack(numbers: Array) -> Array:
     """(n, 3) complex64 keypoints from the low 40 bits of (n,) int64."""
-    axis, widening = numbers >> 22 & 8191, _WIDENING.take(numbers >> 35 & 31)
+    axis = as_indices(numbers >> 22 & 8191)
+    widening = _WIDENING.take(as_indices(numbers >> 35 & 31))
     x, y = _AXIS_X.take(axis), _AXIS_Y.take(axis)
     position = (numbers & 2047) - _ORIGIN, (numbers >> 11 & 2047) - _ORIGIN
     rows = np.array([*position, x * widening, y, -y * widening, x], np.float32)

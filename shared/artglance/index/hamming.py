@@ -13,7 +13,7 @@ from typing import IO, Any, Protocol
 import cv2
 import numpy as np
 
-from artglance.arrays import Array, runs, starts_of
+from artglance.arrays import Array, as_indices, runs, starts_of
 from artglance.formats.container import release
 
 FAR = np.iinfo(np.int32).max
@@ -48,12 +48,12 @@ def backend() -> str:
 def nearest(queries: Array, codes: Array, k: int) -> tuple[Array, Array]:
     """Exhaustive search. `k` must be between 1 and the number of codes."""
     if not len(queries):
-        return np.empty((0, k), np.int32), np.empty((0, k), np.int64)
+        return np.empty((0, k), np.int32), np.empty((0, k), np.intp)
     if faiss := _faiss():
         distances, rows = faiss.knn_hamming(queries, codes, k)
     else:
         distances, rows = _opencv(queries, codes, k)
-    return distances, rows.astype(np.int64, copy=False)
+    return distances, as_indices(rows)
 
 
 class InvertedFile(Protocol):
@@ -75,7 +75,7 @@ def inverted_file(codes: Array, labels: Array, lists: Array, count: int) -> Inve
     index.is_trained = True  # the vocabulary picks the lists, so the quantizer stays empty
     if len(codes):
         # Lists grow by doubling. Making room first saves up to half of their memory.
-        for number, size in enumerate(np.bincount(lists).tolist()):
+        for number, size in enumerate(np.bincount(as_indices(lists)).tolist()):
             if size > _FEW:
                 index.invlists.resize(number, size)
                 index.invlists.resize(number, 0)
@@ -134,7 +134,7 @@ class _ArrayLists:
         order = np.argsort(lists, kind="stable")
         self._codes, self._labels = codes.take(order, axis=0), labels[order]
         release(codes)
-        self._sizes = np.append(np.bincount(lists, minlength=count), 0)
+        self._sizes = np.append(np.bincount(as_indices(lists), minlength=count), 0)
         self._starts = starts_of(self._sizes)[:-1]
 
     def search(self, queries: Array, lists: Array, k: int) -> tuple[Array, Array]:

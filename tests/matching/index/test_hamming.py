@@ -23,7 +23,7 @@ def test_searches_agree_with_counting_bits(seed):
     assert np.array_equal(hamming.nearest(queries, codes, 1)[0][:, 0], truth.min(axis=1))
 
     probed = np.array([rng.permutation(count + 1)[: min(3, count)] - 1 for _ in queries])
-    index = hamming.inverted_file(codes, np.arange(size) + (1 << 50), lists, count)
+    index = hamming.inverted_file(codes, np.arange(size, dtype=np.int64) + (1 << 50), lists, count)
     distances, labels = index.search(queries, probed, k)
     for near, found, row, asked in zip(distances, labels, truth, probed, strict=True):
         expected = sorted(row[np.isin(lists, asked)])[:k]
