@@ -1,9 +1,7 @@
-import io
 import time
+from pathlib import Path
 
-import pillow_heif
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from artglance.imaging.encode import encode_jpeg
@@ -190,9 +188,8 @@ def test_a_tried_photo_of_a_hidden_work_says_so(server, page):
 
 def test_a_missed_heic_photo_is_saved_and_tried_again(server, page):
     hang(server, 43)
-    heic = io.BytesIO()
-    pillow_heif.from_pillow(Image.fromarray(paint(143, 400))).save(heic)
-    try_photo(page, {"name": "IMG_1.HEIC", "mimeType": "image/heic", "buffer": heic.getvalue()})
+    heic = (Path(__file__).parents[1] / "matching/imaging/heic/painting.heic").read_bytes()
+    try_photo(page, {"name": "IMG_1.HEIC", "mimeType": "image/heic", "buffer": heic})
     page.get_by_label("Which painting does it show?").fill("p43")
     press(page.locator(".candidates li", has_text="Study 43"), "Save photo as a reference")
     assert page.locator(".board img").evaluate("img => img.decode().then(() => img.naturalWidth)")

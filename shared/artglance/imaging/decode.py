@@ -68,9 +68,9 @@ def _rarer_formats() -> tuple[str, ...]:
     """Only those we promise: Pillow knows dozens more, and runs Ghostscript for one."""
     PIL.Image.init()
     with suppress(ImportError):  # only the server has it
-        import pillow_heif
+        import pi_heif
 
-        pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     names = ("TIFF", "WEBP", "AVIF", "HEIF", "JPEG2000", "BMP", "GIF")
     return tuple(name for name in names if name in PIL.Image.OPEN)
 

@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,14 +13,15 @@ from PIL import ImageCms
 from artglance.collection import Collection
 from artglance.errors import ImageError, ImageTooLargeError
 from artglance.imaging.decode import decode_image
+from artglance.imaging.resize import resize
 from artglance.painting import Painting
 from artglance.recognizer import Recognizer
 from artglance.simulation.paintings import paint
 from artglance.simulation.photos import CameraConditions, simulate
 
-pillow_heif = pytest.importorskip("pillow_heif", reason="only the server reads every format")
-pillow_heif.register_heif_opener()
+pytest.importorskip("pi_heif", reason="only the server reads every format")
 
+HEIC = Path(__file__).parent / "heic"
 PICTURE = paint(1, 320)
 VIEW = simulate(
     PICTURE, CameraConditions(yaw=20, shift=(0.08, 0)), np.random.default_rng(0), (400, 300)
@@ -62,7 +64,6 @@ TURNING = {
     "tiff lzw": ("TIFF", {"compression": "tiff_lzw"}),
     "webp": ("WEBP", {"method": 0}),
     "avif": ("AVIF", {"speed": 10}),
-    "heic": ("HEIF", {"enc_params": {"preset": "ultrafast"}}),
 }
 WRITERS = {
     **{
@@ -114,6 +115,21 @@ def test_shrinking_and_truncation(name):
     assert small.mean() == pytest.approx(PICTURE[:201, :203].mean(), abs=12)
     with pytest.raises(ImageError):
         decode_image(file[: len(file) // 3])
+
+
+def test_heic_serves_as_reference_and_as_photo():
+    file, original = (HEIC / "painting.heic").read_bytes(), paint(143, 400)
+    assert recognizer(file).recognize(original).matches
+    assert recognizer(saved(original, "PNG")).recognize(file).matches
+    assert max(decode_image(file, 45).shape) == 45
+    with pytest.raises(ImageError):
+        decode_image(file[: len(file) // 3])
+
+
+@pytest.mark.parametrize("turn", STORED)
+def test_each_orientation_of_heic(turn):
+    upright = resize(decode_image(HEIC / "painting.heic"), 96, 64).astype(int)
+    assert np.abs(decode_image(HEIC / f"turn-{turn}.heic") - upright).mean() < 6
 
 
 def test_a_jpeg_2000_with_one_resolution_still_shrinks():
