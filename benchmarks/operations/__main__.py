@@ -37,6 +37,7 @@ def main():
     )
     parser.add_argument("--keep", type=Path, help="keep the generated catalogues here, for reuse")
     parser.add_argument("--soak-seconds", type=int, default=300)
+    parser.add_argument("--quick", action="store_true", help="a few rounds, to see that checks run")
     parser.add_argument("--release", type=Path, help="a checkout for `writes` to compare with")
     args = parser.parse_args()
     if unknown := set(args.checks) - set(CHECKS):
@@ -45,7 +46,9 @@ def main():
     for name in args.checks or CHECKS:
         print(f"\n{name}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(Path(folder), args.keep or Path(folder), args.soak_seconds, args.release)
+            bench = Bench(
+                Path(folder), args.keep or Path(folder), args.soak_seconds, args.release, args.quick
+            )
             CHECKS[name](bench)
             met &= bench.met
     sys.exit(not met)

@@ -102,7 +102,7 @@ def kills(bench):
             server.kill()
 
     with Server(bench.scratch / "data") as server:
-        for round_ in range(50):
+        for round_ in range(3 if bench.quick else 50):
             together(
                 partial(kill_soon, round_), *(partial(write_until_killed, c) for c in curators)
             )

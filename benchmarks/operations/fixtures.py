@@ -41,6 +41,7 @@ class Bench:
     kept: Path
     soak_seconds: int
     release: Path | None = None
+    quick: bool = False
     met: bool = True
 
     def report(self, what, figure, target="", met=True):

@@ -72,7 +72,7 @@ def bundles(bench):
     """Mutated bundles and deltas, most with a valid checksum, are opened and searched."""
     from tests.edge.fuzzing import fuzz
 
-    rounds = 5000
+    rounds = 200 if bench.quick else 5000
     bench.report("files", f"{rounds}, of which {fuzz(rounds, seed=1)} refused; no crash")
 
 
@@ -87,7 +87,8 @@ def schema(bench):
             f"{server.url}/openapi.json",
         ]
         command += ["--header", f"Authorization: Bearer {server.admin_key}", "--checks", checks]
-        command += ["--max-examples", "60", "--seed", "1", "--continue-on-failure", "--no-color"]
+        command += ["--max-examples", "5" if bench.quick else "60"]
+        command += ["--seed", "1", "--continue-on-failure", "--no-color"]
         run = subprocess.run(command, cwd=bench.scratch, capture_output=True, text=True)
         server.stop()
         crashes = [line for line in server.log.splitlines() if '"level": "error"' in line]

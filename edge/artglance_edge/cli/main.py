@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from artglance.errors import ArtglanceError, ImageError
 from artglance.painting import Painting
+from artglance.rooms import normal_rooms
 from artglance.text import printable
 from artglance_edge.cli import arguments
 from artglance_edge.errors import SyncError
@@ -64,9 +65,11 @@ def recognize(options: Namespace) -> None:
     bundle, card = Bundle.open(options.bundle), _card_file(options)
     bundle.collection.prepare()
     languages, failed = [options.lang.replace("_", "-")], False
+    # A room that has been emptied is a mistake only if it leaves nothing to search.
+    rooms = [room for room in normal_rooms(options.room) if room in bundle.collection.rooms]
     for photo in options.photos:
         try:
-            result = bundle.recognize(photo, options.find, options.room)
+            result = bundle.recognize(photo, options.find, rooms or options.room)
         except ImageError as error:
             failed = True
             log.error("%s: %s", photo, error)

@@ -1,6 +1,7 @@
 """References as JPEG files, in the sizes that pages show."""
 
 import datetime
+import threading
 from functools import lru_cache
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -21,6 +22,7 @@ class Pictures:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._shrinking = threading.Semaphore(2)  # anyone may ask, and kiosks need the cores
         self._recent = lru_cache(128)(self.jpeg)
         self._cards: WeakKeyDictionary[Collection, dict[str | None, Painting]] = WeakKeyDictionary()
 
@@ -28,7 +30,10 @@ class Pictures:
         if size == "thumbnail":
             return self._store.thumbnail(key)
         master = self._store.master(key)
-        return master if size == "master" else encode_jpeg(decode_image(master, limits.CARD_SIDE))
+        if size == "master":
+            return master
+        with self._shrinking:
+            return encode_jpeg(decode_image(master, limits.CARD_SIDE))
 
     def public_jpeg(self, collection: Collection, key: str, size: Size) -> bytes:
         """Only the cover of a painting that is on view."""

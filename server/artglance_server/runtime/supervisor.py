@@ -133,7 +133,11 @@ def _log_death(who: str, pid: int | None, status: int | None) -> None:
 
 def _listen(settings: Settings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    address, both = (
+        (settings.host, settings.port),
+        settings.host == "::" and socket.has_dualstack_ipv6(),
+    )
+    return socket.create_server(address, family=family, backlog=2048, dualstack_ipv6=both)
 
 
 def _check_address(settings: Settings) -> None:

@@ -1,7 +1,6 @@
-"""What differs since a revision: how workers, replicas and edge devices all catch up."""
+"""What differs since a revision: how workers and replicas catch up. Devices use deltas.py."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,7 +23,7 @@ class Changes:
     entries: list[Entry]
     """Paintings that are new or changed. Features that the follower already holds are None."""
     removed: list[str]
-    """Deleted, hidden or moved out of the rooms. May name some that the follower never had."""
+    """Those that the follower is to drop."""
 
 
 def revision_of(connection: Connection, cursor: str | None, head: Head) -> int | None:
@@ -37,7 +36,7 @@ def revision_of(connection: Connection, cursor: str | None, head: Head) -> int |
     return revision if token and cursor_of(revision, token, head.kind) == cursor else None
 
 
-def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str]) -> Changes:
+def read_changes(connection: Connection, cursor: str | None) -> Changes:
     head = read_head(connection)
     if cursor == head.cursor:
         return Changes(head, False, [], [])
@@ -49,11 +48,6 @@ def read_changes(connection: Connection, cursor: str | None, rooms: Sequence[str
     if known is not None:
         withdrawn = select(withdrawals.c.id).where(withdrawals.c.revision > since)
         removed += connection.scalars(withdrawn.where(withdrawals.c.was_public))
-        if rooms:
-            moved_out = (paintings.c.placed > since) & paintings.c.room.not_in(rooms)
-            removed += connection.scalars(select(paintings.c.id).where(*changed, moved_out))
-    if rooms:
-        changed.append(paintings.c.room.in_(rooms))
 
     entries, unready = read_entries(connection, head, since, *changed)
     return Changes(head, known is None, entries, [] if known is None else removed + unready)

@@ -1,14 +1,17 @@
 """Bringing a backup back. It turns back the paintings, but neither access nor usage."""
 
 import time
+from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Table, delete, select, update
 
-from artglance_server.errors import ConflictError
+from artglance_server.errors import ConflictError, UnavailableError
+from artglance_server.fields import PaintingFields
 from artglance_server.store import schema
 from artglance_server.store.backup import TABLES, back_up, copy_table, count_paintings
 from artglance_server.store.database import Database
@@ -35,9 +38,13 @@ class Restored:
     """The change that keeps them so."""
 
 
-def restore(store: Store, backup: Database, *, replace: bool) -> Restored:
-    """Swap the catalogue for the backup's in one transaction."""
-    secret = select(schema.state.c.secret)
+def restore(
+    store: Store, backup: Database, *, replace: bool, damaged: Database | None = None
+) -> Restored:
+    """Swap the catalogue for the backup's in one transaction.
+
+    `damaged` is the database that `store` has replaced. What can be read of it counts as today's.
+    """
     with backup.reading() as source, store.database.writing() as target:
         head = read_head(target, lock=True)
         if not replace and (count := count_paintings(target)):
@@ -46,17 +53,18 @@ def restore(store: Store, backup: Database, *, replace: bool) -> Restored:
                 "Add --force to replace them, or restore into an empty --data folder."
             )
         replaced = _keep_copy(store) if _works(target) else None
-        same_catalogue = source.scalar(secret) == target.scalar(secret)
-        retokened = _retokened(target, source) if same_catalogue else {}
-        restrictions = _restrictions(target, retokened)
-
-        kept = _ACCESS_AND_USAGE if same_catalogue else ()
-        tables = [table for table in TABLES if table not in (schema.state, *kept)]
+        today = _read_today(damaged or store.database, source, salvaging=bool(damaged))
+        in_place = [schema.state, *([] if damaged else today.tables)]
+        tables = [table for table in TABLES if table not in in_place]
         for table in reversed(tables):
             target.execute(delete(table))
         for table in tables:
-            copy_table(table, source, target)
-        for now, then in retokened.items():
+            if damaged and table in today.tables:
+                with damaged.reading() as salvage:
+                    copy_table(table, salvage, target)
+            else:
+                copy_table(table, source, target)
+        for now, then in today.tokens.items():
             target.execute(update(match_counts).where(match_counts.c.work == now), {"work": then})
         target.execute(delete(keys).where(keys.c.id.in_(store.keys.revoked_here())))
         # Updated in place, since other writers are waiting for this row.
@@ -65,15 +73,42 @@ def restore(store: Store, backup: Database, *, replace: bool) -> Restored:
 
         writer = Writer(target, Change("restoring a backup"))
         writer.set_public_fields(head.public_fields)
-        withheld = _withhold(writer, restrictions)
+        withheld = _withhold(writer, today.restrictions)
         writer.finish()
         return Restored(
             count_paintings(target),
             replaced,
-            [] if same_catalogue else list(target.scalars(select(keys.c.name))),
+            [] if keys in today.tables else list(target.scalars(select(keys.c.name))),
             withheld,
             writer.journal.change_id if writer.journal.save() else None,
         )
+
+
+@dataclass
+class _Today:
+    """What a restore leaves as it is."""
+
+    tables: list[Table] = field(default_factory=list)
+    tokens: dict[str, str] = field(default_factory=dict)
+    restrictions: dict[str, PaintingFields] = field(default_factory=dict)
+
+
+def _read_today(database: Database, backup: Connection, *, salvaging: bool) -> _Today:
+    """Nothing, if it is another catalogue than the backup's."""
+    today, secret = _Today(), select(schema.state.c.secret)
+    unreadable = suppress(UnavailableError) if salvaging else nullcontext()
+    with unreadable, database.reading() as connection:
+        if connection.scalar(secret) != backup.scalar(secret):
+            return today
+    with unreadable, database.reading() as connection:
+        today.tokens = _retokened(connection, backup)
+        today.restrictions = _restrictions(connection, today.tokens)
+    for table in _ACCESS_AND_USAGE:
+        with unreadable, database.reading() as connection:
+            if salvaging:
+                deque(connection.execute(select(table)), maxlen=0)  # can every row be read?
+            today.tables.append(table)
+    return today
 
 
 def _keep_copy(store: Store) -> Path:
@@ -95,7 +130,9 @@ def _retokened(today: Connection, backup: Connection) -> dict[str, str]:
     return {w: by_id.pop(name) for w, name in now.items() if w not in then and name in by_id}
 
 
-def _restrictions(connection: Connection, retokened: Mapping[str, str]) -> dict[str, Any]:
+def _restrictions(
+    connection: Connection, retokened: Mapping[str, str]
+) -> dict[str, PaintingFields]:
     """By work, the fields of those that are off view or whose picture is forbidden."""
     return {
         retokened.get(record.work, record.work): record.fields
@@ -104,11 +141,11 @@ def _restrictions(connection: Connection, retokened: Mapping[str, str]) -> dict[
     }
 
 
-def _withhold(writer: Writer, restrictions: Mapping[str, Any]) -> list[str]:
+def _withhold(writer: Writer, restrictions: Mapping[str, PaintingFields]) -> list[str]:
     withheld = []
     for record in read_records(writer.connection):
         if today := restrictions.get(record.work):
-            values = {
+            values: dict[str, Any] = {
                 flag: True for flag in ("hidden", "picture_forbidden") if getattr(today, flag)
             }
             if status_of(today) in ("upcoming", "ended") and status_of(record.fields) == "on_view":

@@ -118,10 +118,10 @@ class Store:
         with self.database.reading() as connection:
             return bytes.fromhex(connection.execute(select(state.c.secret)).scalar_one())
 
-    def changes(self, cursor: str | None, rooms: Sequence[str] = ()) -> Changes:
-        """What a follower of these rooms (or of all) at `cursor` must do to be current."""
+    def changes(self, cursor: str | None) -> Changes:
+        """What a follower at `cursor` must do to be current."""
         with self.database.reading() as connection:
-            return read_changes(connection, cursor, [lookup_form(room) for room in rooms])
+            return read_changes(connection, cursor)
 
     def knows(self, cursor: str | None) -> bool:
         """Whether `cursor` is from this catalogue's own past."""

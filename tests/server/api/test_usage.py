@@ -2,10 +2,14 @@
 
 import datetime
 import time
+from contextlib import closing
 
 import pytest
 
+from artglance_edge import sync
 from artglance_server.errors import UnauthorizedError
+from artglance_server.settings import Settings
+from artglance_server.store import Store, backup, restoring
 from tests.server.samples import photo, picture
 from tests.serving import eventually
 
@@ -62,3 +66,20 @@ def test_a_sign_in_link_expires(store, monkeypatch):
         with pytest.raises(UnauthorizedError):
             store.keys.redeem(first.link_token)
     assert store.keys.redeem(first.link_token) == first.secret
+
+
+def test_a_device_is_not_up_to_date_once_a_restore_reuses_its_revision(server, tmp_path):
+    def listed():
+        devices = server.client.get("/devices").json()["items"]
+        return next(each for each in devices if each["name"] == "Restored")
+
+    server.add("a", picture(1))
+    with Store.open(Settings(data=server.data)) as store:
+        backup.back_up(store.database, tmp_path / "saved")
+        server.client.patch("/paintings/a", json={"title": "Later"})
+        sync(server.url, tmp_path / "bundle", key=server.admin_key, name="Restored")
+        assert listed()["current"]
+        with closing(backup.unpack(tmp_path / "saved", tmp_path)) as saved:
+            restoring.restore(store, saved, replace=True).replaced.unlink()
+    server.client.patch("/paintings/a", json={"title": "Another"})
+    assert not listed()["current"]

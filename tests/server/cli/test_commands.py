@@ -152,6 +152,25 @@ def test_a_backup_replaces_a_damaged_catalogue(run, tmp_path):
     assert run("recognize", "photo1.jpg")[1].startswith("photo1.jpg: 1 ")
 
 
+def test_what_can_be_read_of_a_damaged_catalogue_is_not_turned_back(run, tmp_path):
+    run("add", "1.jpg")
+    run("backup", "saved.zip")
+    run("keys", "create", "Newer")
+    with Store.open(Settings()) as store:
+        store.counts.add({(datetime.date.today(), "1", 9): 7}, {})
+        with store.write() as writer:
+            writer.update("1", {"hidden": True})
+            place = "SELECT rootpage FROM sqlite_master WHERE name = 'pictures'"
+            page = writer.connection.exec_driver_sql(place).scalar()
+    with (tmp_path / "artglance-data/catalogue.db").open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"nonsense" * 100)
+    assert "Moved the damaged" in run("restore", "saved.zip", "--force")[2]
+    assert "Newer" in run("keys", "list")[1]
+    assert "hidden" in run("list")[1]
+    assert re.search(r"1 +7\n", run("counts")[1])
+
+
 def test_counts_and_the_last_admin_key(run):
     run("add", "1.jpg", "--title", "One", "--room", "A")
     with Store.open(Settings()) as store:

@@ -32,11 +32,11 @@ def change_something(writer, rng):
 
 
 class Follower:
-    def __init__(self, rooms):
-        self.rooms, self.cursor, self.held = rooms, None, {}
+    def __init__(self):
+        self.cursor, self.held = None, {}
 
     def catch_up(self, store):
-        changes = store.changes(self.cursor, self.rooms)
+        changes = store.changes(self.cursor)
         old = {} if changes.reset else self.held
         self.held = {name: value for name, value in old.items() if name not in changes.removed}
         for entry in changes.entries:
@@ -52,14 +52,14 @@ class Follower:
 
 def test_a_follower_at_any_revision_catches_up_to_what_a_new_one_sees(store):
     rng = random.Random(0)
-    followers = [Follower(rooms) for rooms in ([], [], ["1"], ["2"])]
+    followers = [Follower() for _ in range(4)]
     seen, texts = None, {}
     for _ in range(120):
         with store.write() as writer:
             for _ in range(rng.randint(1, 2)):
                 change_something(writer, rng)
         follower = rng.choice(followers)
-        assert follower.catch_up(store) == Follower(follower.rooms).catch_up(store)
+        assert follower.catch_up(store) == Follower().catch_up(store)
         if rng.random() < 0.3:
             for reference in store.unread(1):
                 store.set_words(reference.key, reference.key)

@@ -114,7 +114,9 @@ def test_undoing_any_changes_in_reverse_gives_back_all_there_was(store, tmp_path
             held = {
                 i: (p, set(collection.reference_keys(i))) for i, p in collection.paintings.items()
             }
-            entries = store.changes(None, where).entries
+            entries = [
+                e for e in store.changes(None).entries if not where or e.painting.room in where
+            ]
             assert held == {e.painting.id: (e.painting, set(e.references)) for e in entries}
         assert all(bundle.thumbnail(p) for p in bundle.collection.paintings.values() if p.picture)
 

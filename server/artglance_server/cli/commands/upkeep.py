@@ -38,7 +38,7 @@ def restore(
     from artglance_server.errors import DamagedError
     from artglance_server.runtime.live_collection import load_collection
     from artglance_server.store import backup, restoring
-    from artglance_server.store.database import SQLITE_FILE
+    from artglance_server.store.database import SQLITE_FILE, Database, sqlite_engine
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
@@ -46,9 +46,9 @@ def restore(
         closing(backup.unpack(file, Path(folder))) as saved,
     ):
 
-        def bring_back() -> restoring.Restored:
+        def bring_back(damaged: Database | None = None) -> restoring.Restored:
             with open_store(data, create=True) as store:
-                return restoring.restore(store, saved, replace=force)
+                return restoring.restore(store, saved, replace=force, damaged=damaged)
 
         try:
             restored = bring_back()
@@ -61,7 +61,8 @@ def restore(
             console.print(
                 f"Moved the damaged catalogue to {aside}. Restart any server that had it."
             )
-            restored = bring_back()
+            with closing(Database(sqlite_engine(aside / SQLITE_FILE))) as damaged:
+                restored = bring_back(damaged)
     with open_store(data) as store:
         load_collection(store)
     console.print(f"Restored {restored.paintings} paintings.")
