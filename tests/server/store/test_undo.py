@@ -17,6 +17,7 @@ from artglance_server.errors import ConflictError, InvalidError, NotFoundError
 from artglance_server.importing.export import export
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.store import Change, Store
+from artglance_server.store.deltas import Window
 from artglance_server.store.reindex import reindex
 from tests.server.samples import add, named, prepared
 
@@ -105,6 +106,8 @@ def test_undoing_any_changes_in_reverse_gives_back_all_there_was(store, tmp_path
     rooms = ("1",) * (seed % 2)
     bundle = make_bundle(store, live.catch_up(), rooms)
 
+    soon = Window.from_today().meets
+
     def follow():
         """A worker and a device, which only ever hear what differs."""
         nonlocal bundle
@@ -117,6 +120,8 @@ def test_undoing_any_changes_in_reverse_gives_back_all_there_was(store, tmp_path
             entries = [
                 e for e in store.changes(None).entries if not where or e.painting.room in where
             ]
+            if collection is bundle.collection:
+                entries = [e for e in entries if soon(e.painting.show_from, e.painting.show_until)]
             assert held == {e.painting.id: (e.painting, set(e.references)) for e in entries}
         assert all(bundle.thumbnail(p) for p in bundle.collection.paintings.values() if p.picture)
 
