@@ -110,7 +110,8 @@ def test_a_paired_kiosk_is_no_admin_and_outlives_its_server(server, admin, devic
 
 
 def test_a_kiosk_given_an_admin_key_keeps_only_a_kiosk_key(server, device):
-    page = device()
+    page = device(service_workers="block", permissions=[])
+    page.clock.install()
     page.goto(server.url)
     page.get_by_label("Key").fill("wröng ключ")
     page.keyboard.press("Enter")
@@ -119,6 +120,18 @@ def test_a_kiosk_given_an_admin_key_keeps_only_a_kiosk_key(server, device):
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Browse")).to_be_visible()
     assert server.admin_key not in page.evaluate("JSON.stringify(localStorage)")
+
+    # Staff move it from their desk, and it follows within a minute.
+    keys = server.client.get("/keys").json()["items"]
+    (own,) = [key["id"] for key in keys if key["name"].startswith("Kiosk 2")]
+    server.client.patch(f"/keys/{own}", json={"room": "7", "language": "it"}).raise_for_status()
+    page.clock.fast_forward("01:01")
+    expect(page.locator("#place")).to_have_text("Sala 7")
+
+    page.goto(f"{server.url}/#key={server.make_key('kiosk')}")
+    expect(page.locator("#place")).to_have_text("Artglance")
+    expect(page.locator("#browse")).to_have_text("Browse")
+    assert own not in server.client.get("/keys").text
 
 
 def test_markup_and_script_links_in_the_catalogue_are_harmless(server, admin, device, camera):

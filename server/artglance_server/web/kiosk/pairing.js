@@ -2,9 +2,9 @@
 
 import { byId } from "../common/dom.js";
 import { keepingFocus } from "./focus.js";
-import { offerLanguages, showPlace } from "./i18n.js";
+import { offerLanguages, showPlace, translatePage } from "./i18n.js";
 import { call, checkHealth, mayBrowse, server } from "./service.js";
-import { isKiosk, prefer, remember } from "./settings.js";
+import { isKiosk, prefer, remember, settings } from "./settings.js";
 
 let kept = null;
 
@@ -13,15 +13,18 @@ export async function pair({ key, room, lang }) {
   if (key) {
     // A device in visitors' hands never keeps an admin key: it trades it for a kiosk key.
     if ((await call("GET", "/whoami", { key })).role === "admin") {
-      const json = { name: `Kiosk ${new Date().toISOString().slice(0, 19)}`, role: "kiosk" };
+      const name = `Kiosk ${new Date().toISOString().slice(0, 19)}`;
+      const json = { name, role: "kiosk", room: room ?? "", language: lang ?? "" };
       ({ key } = await call("POST", "/keys", { key, json }));
     }
+    // The key that it held before would otherwise stay valid, with no device to show for it.
+    if (isKiosk() && settings.key !== key) await call("DELETE", "/tablet").catch(() => {});
     remember({ key, room, homeLanguage: lang });
   } else {
     if (room && isKiosk()) remember({ room });
     if (lang) prefer({ language: lang });
   }
-  if (room) showPlace(room);
+  if (room || key) showPlace(room);
 }
 
 /** Fails with 401 if this device has to be paired first. */
@@ -32,12 +35,20 @@ export async function connect() {
   if (isKiosk()) kept ??= keepForOffline().catch(() => (kept = null));
 }
 
-/** Learns which languages the catalogue has, and whether its labels have numbers. */
+/** Learns the catalogue's languages, whether its labels have numbers, and what staff chose for this kiosk. */
 export async function refresh() {
+  if (isKiosk()) takeChoices(await call("GET", "/tablet"));
   const rooms = mayBrowse() || !server.public ? await call("GET", "/rooms") : {};
   offerLanguages(rooms.languages);
   server.numbered = rooms.numbered;
   showWays();
+}
+
+function takeChoices({ room, language }) {
+  const chosen = { room: room ?? settings.room, homeLanguage: language ?? settings.homeLanguage };
+  if (chosen.room === settings.room && chosen.homeLanguage === settings.homeLanguage) return;
+  remember(chosen);
+  translatePage();
 }
 
 /** Offers browsing and the keypad where they are allowed, and else the labels' QR codes. */

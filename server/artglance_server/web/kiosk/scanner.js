@@ -3,6 +3,7 @@
 import * as frames from "./frames.js";
 import { LabelTrack } from "./labels.js";
 import { recognize, server } from "./service.js";
+import { ownRoom } from "./settings.js";
 import { hint, showStatus } from "./stage.js";
 import * as viewing from "./viewing.js";
 
@@ -19,7 +20,7 @@ const GIVE_UP_MS = 4000;
 const READING_PAUSE_MS = { shortest: 600, longest: 4000 };
 const READINGS_OF_A_VIEW = 3;
 
-let sent = null; // {sketch, revision} of the last frame
+let sent = null; // {sketch, revision, room} of the last frame
 let miss = null; // the current run of frames in which nothing was recognized
 
 /** Makes the next step send its frame, whatever it shows. */
@@ -38,11 +39,11 @@ export function loseSight() {
 export async function step(idle) {
   const sketch = frames.sketch();
   const change = sent ? frames.changedShare(sketch, sent.sketch) : 1;
-  const looking = change > CHANGED || sent.revision !== server.revision;
+  const looking = change > CHANGED || sent.revision !== server.revision || sent.room !== ownRoom();
   if (looking) {
     const reply = await viewing.look(await frames.jpeg(FRAME_SIDE), sketch);
     if (!reply) return false;
-    sent = { sketch, revision: reply.revision };
+    sent = { sketch, revision: reply.revision, room: ownRoom() };
     if (reply.matches.length) miss = null;
     else noteMiss(reply);
   }
