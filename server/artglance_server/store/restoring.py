@@ -111,6 +111,11 @@ def _read_today(database: Database, backup: Connection, *, salvaging: bool) -> _
     return today
 
 
+def copies_in(folder: Path) -> list[Path]:
+    """What restores have set aside in a data folder. Like any backup, it outlasts a purge."""
+    return sorted([*folder.glob("replaced-*.zip"), *folder.glob("damaged-*")])
+
+
 def _keep_copy(store: Store) -> Path:
     name = f"{time.strftime('replaced-%F-%H%M%S')}-{new_token()[:4]}.zip"
     back_up(store.database, path := store.settings.data / name)

@@ -93,6 +93,9 @@ def test_a_restore_turns_back_neither_access_nor_counts_and_keeps_a_copy(store, 
     assert not store.get("hidden").fields.hidden
     restore(store, restored.replaced, tmp_path)
     assert store.get("a").fields.title == "New"
+    with Store.open(Settings(data=tmp_path / "empty")) as empty:
+        restore(empty, tmp_path / "saved", tmp_path)
+        assert load_collection(empty).paintings["a"].extra == {}
 
 
 def test_counts_and_hiding_outlast_a_restore_from_the_first_release(tmp_path):
