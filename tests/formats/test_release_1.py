@@ -146,8 +146,9 @@ def test_the_orb_bundle_is_whole_and_recognizes():
     assert_recognizes(V1 / "orb.bundle", {"harbour": [HARBOUR], "new": []})
 
 
-def test_glasses_show_a_card_from_the_bundle():
-    with Glasses(V1 / "museum.bundle", language="pt", tap_only=True) as glasses:
+def test_glasses_show_a_card_from_the_bundle(tmp_path):
+    path = shutil.copy(V1 / "museum.bundle", tmp_path)  # it keeps its counts beside it
+    with Glasses(path, language="pt", tap_only=True) as glasses:
         glasses.tap()
         event = glasses.see(np.asarray(Image.open(photo("harbour"))))
     assert event.painting.title == "Porto sob a lua pálida"
