@@ -137,9 +137,9 @@ def without_carving(picture: Image, image: Image) -> Image:
     if not _is_busy(picture, cv2.resize(cv2.erode(surround, _BESIDE), picture.shape[::-1]) > 0.9):
         return picture
     wiped = cv2.resize(cv2.dilate(surround, _BESIDE, iterations=2), picture.shape[::-1])
-    blended: Image = cv2.blendLinear(
-        cv2.GaussianBlur(picture, (0, 0), 12), picture, wiped, 1 - wiped
-    )
+    # cv2.blendLinear's arithmetic, which OpenCV 4.5.1 does not offer to Python.
+    mixed = cv2.GaussianBlur(picture, (0, 0), 12) * wiped + picture * (1 - wiped)
+    blended: Image = np.rint(mixed / np.float32(1 + 1e-5)).astype(np.uint8)
     return blended
 
 
