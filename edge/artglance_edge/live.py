@@ -150,7 +150,19 @@ class LiveRecognizer:
             if match.confidence < self._options.sure_confidence and candidate != match.painting.id:
                 self._candidate = match.painting.id
                 return
+        held = self._tracker if self._is_better_placed(match, frame) else None
         self.adopt(result, frame, now)
+        self._tracker = held or self._tracker
+
+    def _is_better_placed(self, match: Match, frame: Frame) -> bool:
+        """Whether the object that is held should keep its tracked outline.
+
+        From far around it, recognition sees only its rim, and puts the outline to one side.
+        """
+        tracker, same = self._tracker, self.result and self.result.matches[0].painting.id
+        if self._lost or same != match.painting.id or not isinstance(tracker, ObjectTracker):
+            return False
+        return frame.cover(tracker.outline, 1 / 3) > frame.cover(match.outline, 1 / 3)
 
     def _is_refuted(self, result: Result, frame: Frame) -> bool:
         """Whether the painting held is only like the work in view, or next to an unknown one."""

@@ -22,7 +22,8 @@ from artglance.verification.surface import shared_surface
 from artglance.verification.verifier import Verification
 
 _SIDES = (120, 220, 440)  # of the comparisons before that at the picture's own size
-_PROMISING = 0.2  # the shared detail that earns a second round
+_ENOUGH = 0.8  # of the ample detail, since each further comparison costs more than a flat one
+_PROMISING = 0.15  # the shared detail that earns a second round
 _SEEDS, _SEED_SPACING = 40, 12
 _AXIS_REACH = 6  # how far out a feature's axes count as points of their own, in its sizes
 _SAME_SPOT = 0.04  # of the object's size, within which two views show one part of it
@@ -65,7 +66,7 @@ def verify_multiview(
     sides = [side for side in _SIDES if side < 0.9 * finest] + [finest]
     # A second round starts from what the first has found, at the angle that this has shown.
     for done, side in enumerate([*sides, 0.7 * finest, finest]):
-        if detail > options.ample_detail or (done >= len(sides) and detail < _PROMISING):
+        if detail > _ENOUGH * options.ample_detail or (done >= len(sides) and detail < _PROMISING):
             break
         size = geometry.sized(picture.shape[1], picture.shape[0], side)
         if followed := _follow(photo, picture, seeds, size):

@@ -103,7 +103,7 @@ class VerificationQueue:
         if not found:
             return
         clear = found.correlation > options.clear_correlation
-        clear |= number in self._views and found.detail > options.ample_detail
+        clear |= number in self._views and found.detail > 2 * options.naming_detail
         if found.margin(options) >= 1:
             self._accepted[number] = _Accepted(found, _RIVAL_SHARES[clear] * candidate.score)
             self._near.pop(number, None)

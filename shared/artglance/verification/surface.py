@@ -14,7 +14,9 @@ from artglance.options import VerifyOptions
 from artglance.verification.propagation import PATCH, STEP, Patches, supported
 
 _CHANCE = 0.2  # the agreement that a patch and its neighbours must pass to count at all
-_WORTH = 0.7  # puts the sum over patches on the scale of a flat work's shared detail
+# Puts the sum over patches on the scale of a flat work's shared detail. At this, two like busts in
+# one studio's light stay just under a name, and unrelated objects under a quarter of one.
+_WORTH = 0.48
 _RIM = 6  # pixels from the silhouette, within which a patch also sees what lies behind
 _GROUND = 0.8  # of the mask's height, from which it is taken for surroundings
 _TELLING = 0.15  # the surroundings' agreement, against the core's, from which they are weighed
