@@ -168,8 +168,10 @@ class LiveRecognizer:
         """Whether the painting held is only like the work in view, or next to an unknown one."""
         held = self.result.matches[0].painting.id if self.result else None
         doubt = next((each for each in result.suggestions if each.painting.id == held), None)
-        if doubt and doubt.evidence and doubt.reason == "to_the_side":
-            return has_unknown_at_centre(Photo(frame.pixels()), [doubt.evidence.outline], Options())
+        # An object seen from far around it is placed to one side of itself, which refutes nothing.
+        aside = doubt.evidence if doubt and doubt.reason == "to_the_side" else None
+        if aside and aside.shape == "flat":
+            return has_unknown_at_centre(Photo(frame.pixels()), [aside.outline], Options())
         return bool(doubt and doubt.reason == "similar")
 
     def _displaces(self, match: Match, frame: Frame) -> bool:
