@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -78,9 +79,9 @@ def test_the_command_on_the_first_releases_orb_bundle():
     assert ids(lines(done)[0]) == [HARBOUR]
 
 
-def test_glasses_announce_a_work_and_follow_it():
+def test_glasses_announce_a_work_and_follow_it(tmp_path):
     frame = decode_image(V1 / "photos/harbour.jpg")
-    with Glasses(V1 / "museum.bundle") as glasses:
+    with Glasses(shutil.copy(V1 / "museum.bundle", tmp_path)) as glasses:  # it counts beside it
         events = [glasses.see(np.roll(frame, 2 * at, axis=1), at / 10) for at in range(4)]
     assert [event.painting.id for event in events if event] == [HARBOUR]
 
