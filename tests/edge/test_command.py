@@ -92,7 +92,7 @@ def test_recognition_imports_only_the_small_stack(gallery):
 def test_every_option_is_documented(command, capsys):
     with pytest.raises(SystemExit):
         make_parser().parse_args([command, "--help"])
-    names = set(re.findall(r"--\w+|ARTGLANCE_\w+", capsys.readouterr().out)) - {"--help"}
+    names = set(re.findall(r"--\w[-\w]*|ARTGLANCE_\w+", capsys.readouterr().out)) - {"--help"}
     manual = (Path(__file__).parents[2] / "docs/edge.md").read_text()
     assert "--bundle" in names <= set(re.findall(r"[-\w]+", manual))
 

@@ -65,7 +65,7 @@ class RouteGuard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         worker, rule, headers = self._worker, self.rule, dict(scope["headers"])
-        scope["worker"], scope["caller"] = worker, NOBODY
+        scope["worker"], scope["caller"], scope["headers_by_name"] = worker, NOBODY, headers
         if rule.access is not Access.OPEN:
             await worker.refresh()
             client = scope["client"][0] if scope.get("client") else ""

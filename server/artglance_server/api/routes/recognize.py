@@ -8,7 +8,6 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
-from starlette.types import Scope
 
 from artglance.arrays import Image
 from artglance.imaging.encode import encode_jpeg
@@ -85,7 +84,7 @@ async def explain(request: Request) -> Response:
 
 async def _answer(request: Request, draw: bool) -> tuple[bytes, Outcome]:
     """Receive the photo, and queue it for a thread."""
-    scope = request.scope
+    scope, headers = request.scope, request.scope["headers_by_name"]
     worker: Worker = scope["worker"]
     question = _question(scope["query_string"])
     worker.photos_arriving = True
@@ -104,7 +103,7 @@ async def _answer(request: Request, draw: bool) -> tuple[bytes, Outcome]:
             chunks.append(message["body"])
             size, more = size + len(chunks[-1]), message["more_body"]
             lane.hold(len(chunks[-1]), size)
-        data, fields = photo_in(b"".join(chunks), _header(scope, b"content-type"))
+        data, fields = photo_in(b"".join(chunks), headers.get(b"content-type", b""))
         chunks.clear()
         if fields:
             question = _question(b"%b&%b" % (scope["query_string"], urlencode(fields).encode()))
@@ -113,7 +112,7 @@ async def _answer(request: Request, draw: bool) -> tuple[bytes, Outcome]:
         pool = lane.large if size > limits.FRAME_BYTES or data[:2] != b"\xff\xd8" else lane.frames
         if draw or question.read_label:
             pool = lane.slow
-        wishes = question.lang or _header(scope, b"accept-language").decode("latin-1")
+        wishes = question.lang or headers.get(b"accept-language", b"").decode("latin-1")
         job = question, wishes, data, visitor, draw
         if pool is worker.visitors.slow:
             return await pool.run(side_process.run, _reply, *job)
@@ -151,7 +150,3 @@ def _reply(
 
 def _data_url(pixels: Image) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(encode_jpeg(pixels)).decode()}"
-
-
-def _header(scope: Scope, name: bytes) -> bytes:
-    return dict[bytes, bytes](scope["headers"]).get(name, b"")
