@@ -1,5 +1,6 @@
 """Erasing deleted paintings for good: from the database, its files, and the caches."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -9,6 +10,9 @@ from artglance_server.errors import ConflictError, DiskFullError, NotFoundError,
 from artglance_server.store import Store, purge
 from artglance_server.store.history import DeletedPainting, require_deleted
 from artglance_server.store.records import lookup_form
+from artglance_server.store.restoring import copies_in
+
+log = logging.getLogger(__name__)
 
 
 def deleted_with_ids(store: Store, ids: Sequence[str]) -> list[DeletedPainting]:
@@ -32,6 +36,8 @@ def purge_works(store: Store, works: Sequence[str]) -> None:
             require_deleted(writer.connection, work)
         purge.purge(writer, works)
     sweep_caches(store, store.head().purged)
+    for copy in copies_in(store.settings.data):  # a command shows this, and a server logs it
+        log.warning("%s, which a restore set aside, is not purged. Delete it if need be.", copy)
     try:
         store.database.scrub(purge.tables_to_scrub())
     except (UnavailableError, DiskFullError) as error:

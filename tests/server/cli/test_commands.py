@@ -13,7 +13,7 @@ from artglance_server.__main__ import main
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.server.samples import photo, picture
-from tests.serving import COMMAND, Server, eventually, free_port
+from tests.serving import COMMAND, Server, artglance, eventually, free_port
 
 
 @pytest.fixture
@@ -169,6 +169,7 @@ def test_what_can_be_read_of_a_damaged_catalogue_is_not_turned_back(run, tmp_pat
     assert "Newer" in run("keys", "list")[1]
     assert "hidden" in run("list")[1]
     assert re.search(r"1 +7\n", run("counts")[1])
+    assert "which a restore set aside, is not purged" in artglance("purge").stderr
 
 
 def test_counts_and_the_last_admin_key(run):

@@ -8,7 +8,7 @@ import { call, write } from "./session.js";
 import { done, takeBack } from "./undo.js";
 import { action, confirmed, dateTime, field, heading, openDialog, showProblem } from "./widgets.js";
 
-const PURGED = "Its text, pictures and history are erased, and left out of later backups. This cannot be undone.";
+const PURGED = "Its text, pictures and history are erased, and left out of later backups. Earlier backups keep them, as does any copy that a restore set aside. This cannot be undone.";
 
 /** False if another painting has the id. */
 async function restore(painting, id, onRestored) {
