@@ -26,7 +26,7 @@ def test_a_curator_sees_what_was_inferred_sets_it_and_adds_a_walk(server, page, 
     editor = open_editor(page, "vase")
     shape, close_ups = (editor.get_by_role("combobox", name=n) for n in ("Shape", "Close-ups"))
     expect(shape.locator(":checked")).to_have_text("Automatic: round, by its pictures")
-    expect(close_ups.locator(":checked")).to_have_text("Automatic: yes, by its dimensions")
+    expect(close_ups.locator(":checked")).to_have_text("Automatic: yes, by its size")
     close_ups.select_option("No")
     choose(page, editor, "Add a walk-around video", "walk.mp4", walk(1, 70))
     expect(editor.locator(".caution")).to_contain_text("walk.mp4 left a gap")

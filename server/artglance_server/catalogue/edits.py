@@ -22,7 +22,7 @@ from artglance_server.catalogue.patches import as_meant, with_known_room
 from artglance_server.catalogue.videos import is_video, read_walk
 from artglance_server.errors import InvalidError
 from artglance_server.fields import PaintingFields, check_fields, check_id
-from artglance_server.shapes import Indexing
+from artglance_server.shapes import Indexing, shape_in
 from artglance_server.store import Change, Record, Store, Writer
 from artglance_server.store.records import (
     PreparedReference,
@@ -91,7 +91,7 @@ def _prepare_all(
             pixels = _decode(source, name, outline)
             prepared.append(prepare(pixels, origin=name, fields=fields, **about))
             continue
-        if fields.shape == "flat" or outline:
+        if (fields.shape or shape_in(fields.extra)) == "flat" or outline:
             raise InvalidError(
                 f"{name}: A video is for an object in the round, and takes no outline. "
                 "Send a picture, or set the shape to round."

@@ -186,6 +186,8 @@ class Writer(ReferenceWriter, LinkWriter):
             self.move_reference(source, reference.key, reference.position, None)
             self.move_reference(target, reference.key, None, position)
         self.set_cover(target, target.cover_reference or source.cover_reference)
+        if source.alignments:  # their anchors may be out of use, and so stay with the source
+            self.touch(target.id, alignments={**source.alignments, **target.alignments})
         held = read_memos(self.connection, target.work)
         for name, memo in read_memos(self.connection, source.work).items():
             if name not in held:

@@ -90,9 +90,13 @@ def test_one_drawn_on_a_crop_stays_when_the_crop_is_undone(server):
 
 def test_they_follow_to_a_picture_taken_on_the_wall_and_through_a_merge(server, added):
     server.add("b", encode_jpeg(photograph(paint(1, 1024), 3)))
+    files = {"image": ("again.jpg", encode_jpeg(paint(1, 400)))}
+    again = server.client.post("/references", data={"painting_id": "a"}, files=files).json()
+    anchor, other = (f"/references/{each['key']}" for each in again["references"])
+    server.client.delete(anchor).raise_for_status()
     server.client.post("/merges", json={"source": "a", "target": "b"}).raise_for_status()
     server.client.patch("/paintings/b", json={"id": "a"})
-    server.client.delete(f"/references/{added['references'][0]['key']}").raise_for_status()
+    server.client.delete(other).raise_for_status()
     assert all(outlines(server))
     assert_in_place(server)
 
@@ -114,6 +118,19 @@ def test_a_detail_of_an_object_is_marked_only_from_its_own_side(server):
     (found,) = server.recognize(encode_jpeg(front))["matches"][0]["details"]
     assert np.allclose(np.mean(found["outline"], axis=0) / front.shape[1::-1], 0.5, atol=0.02)
     assert server.recognize(encode_jpeg(back))["matches"][0]["details"] == []
+
+
+def test_one_is_marked_in_a_close_up_of_a_large_work(server):
+    large = paint(1, 1600)
+    spot = [{"title": "Spot", "outline": box(0.5, 0.5, 0.55, 0.55)}, DETAILS[0]]
+    server.add("a", encode_jpeg(large), dimensions="2 x 3 m", details=json.dumps(spot))
+    height, width = (np.array(large.shape[:2]) / 20).round().astype(int)
+    part = cv2.resize(
+        large[8 * height : 12 * height, 8 * width : 12 * width], (800, 800 * height // width)
+    )
+    (found,) = server.recognize(encode_jpeg(part))["matches"][0]["details"]
+    shares = np.array(found["outline"]) / part.shape[1::-1]
+    assert np.allclose(shares, box(0.5, 0.5, 0.75, 0.75), atol=0.03)
 
 
 def test_they_reveal_no_forbidden_picture(server, added):

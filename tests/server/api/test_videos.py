@@ -1,12 +1,14 @@
 """Enrolling an object by a walk around it."""
 
 import json
+import struct
 
 import numpy as np
 import pytest
 
 from artglance.imaging.encode import encode_jpeg
 from artglance.simulation.objects import view_of
+from artglance_server.catalogue.videos import read_walk
 from tests.server.samples import picture
 from tests.server.walks import video_of, walk
 from tests.serving import artglance
@@ -40,6 +42,16 @@ def test_a_short_walk_is_kept_and_said_to_leave_a_gap(server, tmp_path):
     assert json.loads(done.stdout)["lookalikes"] == []  # the other shows only its back
 
 
+def test_a_phone_held_upright_gives_upright_views():
+    upright = view_of(1, room=1)
+    video = bytearray(video_of([np.ascontiguousarray(np.rot90(upright))] * 2))
+    quarter_turn = struct.pack(">9i", 0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30)
+    matrix = video.rindex(b"tkhd") + 44
+    video[matrix : matrix + 36] = quarter_turn
+    (view,) = read_walk(bytes(video), "").views
+    assert np.abs(view.astype(int) - upright).mean() < 10
+
+
 @pytest.mark.parametrize(
     ("video", "fields", "says"),
     [
@@ -47,6 +59,7 @@ def test_a_short_walk_is_kept_and_said_to_leave_a_gap(server, tmp_path):
         (lambda: video_of([GREY] * 3), {}, "No frame shows enough"),
         (lambda: video_of([GREY] * 200, rate=1), {}, "over 180 seconds"),
         (lambda: walk(1, 70), {"shape": "flat"}, "set the shape to round"),
+        (lambda: walk(1, 70), {"Classification": "Paintings"}, "set the shape to round"),
     ],
 )
 def test_a_video_that_will_not_do_adds_nothing(server, video, fields, says):

@@ -6,6 +6,7 @@ from artglance.formats.delta import Delta
 from artglance.simulation.objects import view_of
 from artglance_server.catalogue.bundles import make_bundle, make_delta
 from artglance_server.catalogue.ingest import prepare_pixels
+from artglance_server.catalogue.pictures import Pictures
 from artglance_server.runtime.jobs import JOBS
 from artglance_server.runtime.live_collection import LiveCollection
 from artglance_server.store import Change, schema, settling
@@ -30,7 +31,9 @@ def test_a_change_and_its_undo_reach_workers_and_devices(store):
         for collection in (live.catch_up().collection, bundle.collection):
             assert indexed(collection, "a") == {expected}
             assert named(collection, 1) == ["a"]
-        assert bundle.thumbnail(bundle.collection.paintings["a"])
+        painting = bundle.collection.paintings["a"]
+        assert bundle.thumbnail(painting)
+        assert Pictures(store).public_jpeg(live.snapshot.collection, painting.picture, "card")
 
     for values, *expected in (
         ({"dimensions": "2 x 3 m"}, "flat", True),

@@ -31,6 +31,8 @@ EDITS = [
     *({"extra": extra} for extra in ({}, {"Value": "1"}, {"Value": "2", "Lender": "X"})),
     *({"translations": {"fr": texts}} for texts in ({}, {"title": "P"}, {"description": "D"})),
     *({name: day} for name in ("show_from", "show_until") for day in DAYS),
+    *({"label_number": number} for number in (None, 1, 1)),
+    *({"details": [{"title": t, "outline": [[0, 0], [1, 0], [1, 0.5]]}]} for t in ("Sky", "Sea")),
 ]  # fmt: skip
 
 

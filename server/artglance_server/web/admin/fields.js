@@ -12,7 +12,7 @@ const OFTEN_TRANSLATED = ["title", "medium", "description"];
 const WHEN_GIVEN = ["dimensions", "alt_text"];
 const WIDE = ["title", "description", "alt_text", "transcript"];
 const SHAPES = { flat: "Flat", round: "In the round" };
-const INFERRED_FROM = { classification: "by its classification", pictures: "by its pictures" };
+const INFERRED_FROM = { classification: "as classified", pictures: "by its pictures" };
 
 function textField(key, attributes) {
   const name = pathOf(key).at(-1);
@@ -135,7 +135,7 @@ export function paintingFields(rooms, languages, paintingId) {
   function showInferred({ close_ups, indexed_as: found }) {
     const from = INFERRED_FROM[found.shape_from];
     shape.options[0].text = from ? `Automatic: ${found.shape}, ${from}` : "Automatic";
-    closeUps.options[0].text = close_ups === null ? `Automatic: ${found.close_ups ? "yes" : "no"}, by its dimensions` : "Automatic";
+    closeUps.options[0].text = close_ups === null ? `Automatic: ${found.close_ups ? "yes" : "no"}, by its size` : "Automatic";
   }
 
   const controlOf = (key) => extraRows().get(key)?.name ?? namedControls().find(({ name }) => name === key);

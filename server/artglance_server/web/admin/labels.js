@@ -47,7 +47,7 @@ export async function printLabels(ids) {
   const dialog = openDialog(`Print ${plural(ids.length, "label")}`,
     h("form", { class: "stack", onsubmit: action(make), oninput: forget },
       h("p", { class: "muted" }, "A painting that has no number yet gets one, and keeps it."),
-      !health.public && h("p", { class: "caution" }, "The server is not public, so these codes will not open on visitors’ phones until it runs with --public."),
+      !health.public && h("p", { class: "caution" }, "The server is not public, so these codes will not open on visitors’ phones until it runs with ", h("code", null, "--public"), "."),
       field("Address of the visitors’ page", address),
       local,
       h("div", { class: "row end" }, h("button", null, "Make labels"), printButton),

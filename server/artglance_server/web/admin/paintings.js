@@ -42,6 +42,7 @@ export const paintingCell = (painting, checkbox, isNear) =>
     h("p", { class: "marks" },
       isNear && badge("Near miss", "outlined"),
       statusBadge(painting),
+      painting.indexed_as.shape === "round" && badge("In the round"),
       !painting.references.length && badge("No picture", "warning"),
       painting.lookalikes.length > 0 && badge("Possible duplicate", "warning")));
 

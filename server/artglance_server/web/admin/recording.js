@@ -53,7 +53,7 @@ export function recordingField(name, label, paintingId, value = "") {
   const remove = button("Remove", () => set(""), { class: "link", "aria-label": `Remove ${label.toLowerCase()}` });
   draw();
   return h("div", { class: "labelled recording wide", role: "group", "aria-label": label },
-    h("span", { class: "caption" }, label), control,
+    h("span", { class: "muted note" }, label), control,
     h("div", { class: "row" }, player, choose, input, remove, state), problem);
 }
 
