@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from artglance_server.languages import language_names
 
 _UNLIKE_THEIR_NAMES = {
-    "alt_text": "Picture description",
     "audio": "Recording",
     "close_ups": "Close-ups",
     "show_from": "On view from",

@@ -88,7 +88,7 @@ def test_the_preview_shows_unsaved_words_and_recordings_of_a_hidden_work(server,
     colleague(server, "p32", details=[SKY], translations={"it": {"title": "Studio"}})
     page = sign_in(device(has_touch=True, locale="it-IT"), server)
     editor = open_editor(page, "p32")
-    editor.get_by_label("Picture description").fill("A green hill")
+    editor.get_by_label("Alt text").fill("A green hill")
     own = editor.get_by_role("group", name="Recording", exact=True)
     choose(page, own, "Add a recording", "notes.mp3", b"not audio")
     expect(own.get_by_role("alert")).to_contain_text("not an MP3, M4A or Ogg file")

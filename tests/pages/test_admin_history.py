@@ -174,7 +174,7 @@ def test_one_bad_file_does_not_stop_the_other_references(server, page):
     editor = open_editor(page, "p17")
     bad = {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"no picture"}
     files = [upload("a.jpg", paint(17, 300)), bad, upload("b.jpg", paint(17, 400))]
-    editor.locator("input[type=file]").set_input_files(files)
+    editor.locator("input[type=file]").first.set_input_files(files)
     expect(notice(page)).to_contain_text("Added 2 references; 1 not added.")
     expect(editor.get_by_role("alert")).to_contain_text("notes.jpg was not added")
     expect(editor.locator(".references li")).to_have_count(3)

@@ -48,7 +48,9 @@ def test_a_card_is_public_translated_and_only_there_on_view(server):
 def test_a_label_goes_on_naming_its_work_and_never_another(server):
     for seed, name in enumerate("ab"):
         server.add(name, picture(seed))
+    assert not server.client.get("/rooms").json()["numbered"]
     first, second = labels(server, "a", "b")
+    assert server.client.get("/rooms").json()["numbered"]
     code = first["link"].removeprefix("https://museum.example/#work=")
     assert patch(server, "b", label_number=first["number"]).status_code == 422
     patch(server, "a", id="c")

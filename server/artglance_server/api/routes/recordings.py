@@ -21,6 +21,7 @@ router = APIRouter(tags=["cards"])
 
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 _AUDIO = {"content": dict.fromkeys(MEDIA_TYPES.values(), _BINARY)}
+_UPLOAD = {"required": True, "content": {"application/octet-stream": _BINARY}}
 
 
 class Recording(BaseModel):
@@ -32,7 +33,7 @@ class Recording(BaseModel):
     "/recordings",
     status_code=201,
     response_model=Recording,
-    openapi_extra={"requestBody": {"required": True, **_AUDIO}},
+    openapi_extra={"requestBody": _UPLOAD},
 )
 @allow(Access.ADMIN, limits.RECORDING_BYTES)
 async def upload_recording(

@@ -36,6 +36,7 @@ class Room(BaseModel):
 class RoomList(BaseModel):
     rooms: list[Room]
     languages: list[str] = Field(description="Those that any painting is translated into.")
+    numbered: bool = Field(description="Whether any has a number for the keypad.")
 
 
 class Language(BaseModel):
@@ -77,6 +78,7 @@ def list_rooms(
             Room(name=name, paintings=counts[name]) for name in sorted(counts, key=natural_order)
         ],
         languages=sorted({tag for each in paintings for tag in each.translations}),
+        numbered=any(each.number for each in paintings),
     )
 
 

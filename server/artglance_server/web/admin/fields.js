@@ -81,7 +81,7 @@ export function paintingFields(rooms, languages, paintingId) {
       textField("dimensions"),
       textField("label_number", { type: "number", min: 1, max: 99999, dir: null, placeholder: "Given when its label is printed" }),
       textField("description"),
-      textField("alt_text", { placeholder: "For visitors who cannot see it" }),
+      textField("alt_text", { placeholder: "Describe the picture for visitors who cannot see it" }),
       ["credit", "rights"].map((name) => textField(name)),
       textField("link", { inputmode: "url" }),
       textField("id"),

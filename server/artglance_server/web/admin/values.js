@@ -7,7 +7,7 @@ export const LABELS = {
   id: "Id", title: "Title", artist: "Artist", date: "Date", medium: "Medium", room: "Room",
   description: "Description", credit: "Credit", rights: "Rights", link: "Link",
   show_from: "On view from", show_until: "On view until", hidden: "Hidden", picture_forbidden: "Picture forbidden",
-  dimensions: "Dimensions", alt_text: "Picture description", shape: "Shape", close_ups: "Close-ups",
+  dimensions: "Dimensions", alt_text: "Alt text", shape: "Shape", close_ups: "Close-ups",
   label_number: "Label number", audio: "Recording", transcript: "Transcript",
 };
 
