@@ -91,7 +91,9 @@ def test_editing_saves_only_what_was_changed(server, page, audit):
 
 def test_references_are_added_cropped_chosen_and_removed(server, page):
     page.get_by_role("button", name="Study 2").click()
-    page.locator("dialog input[type=file]").set_input_files(upload("second.jpg", paint(2, 800)))
+    page.locator("dialog input[type=file]").first.set_input_files(
+        upload("second.jpg", paint(2, 800))
+    )
     rows = page.locator(".references li")
     expect(rows).to_have_count(2)
     press(rows.last, "Crop or rotate")

@@ -149,5 +149,5 @@ def test_a_painting_with_no_picture_can_be_given_one(server, page):
         writer.add("bare", {}, [])
     editor = open_editor(page, "bare")
     expect(cell(page, "bare")).to_contain_text("No picture")
-    editor.locator("input[type=file]").set_input_files(upload("a.jpg", paint(36, 200)))
+    editor.locator("input[type=file]").first.set_input_files(upload("a.jpg", paint(36, 200)))
     expect(editor.locator(".references")).to_contain_text("On the card")
