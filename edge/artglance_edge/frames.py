@@ -85,7 +85,7 @@ class Frame:
         top, left = self.height // 6, self.width // 6
         middle = self.plane[top : self.height - top, left : self.width - left]
         scale = _SHARPNESS_SIDE / max(middle.shape[:2])
-        size = [2 * max(8, round(scale * side / 2)) for side in middle.shape[1::-1]]
+        size = tuple(2 * max(8, round(scale * side / 2)) for side in middle.shape[1::-1])
         small = halve(to_grey(cv2.resize(middle, size))).astype(np.int16)
         ratios = []
         for lines in (small, small.T):

@@ -40,14 +40,14 @@ def explain(photo: Photo, result: Result, reference: Image | None) -> Image:
             )
             cv2.polylines(canvas, [ends], False, _LINK, 1, cv2.LINE_AA)
             for end in ends.tolist():
-                cv2.circle(canvas, end, 3, _LINK, -1, cv2.LINE_AA)
+                cv2.circle(canvas, tuple(end), 3, _LINK, -1, cv2.LINE_AA)
     left = canvas[: panels[0].shape[0], : panels[0].shape[1]].copy()
     unsure = [(s.evidence, _UNSURE) for s in result.suggestions if s.evidence]
     for each, colour in unsure + [(each, _SURE) for each in result.matches]:
         cv2.polylines(left, [_pixels(each.outline * zoom)], True, colour, 3, cv2.LINE_AA)
     if match and match.spots is not None:
         for x, y, amount in match.spots[match.spots[:, 2] > 0.3].tolist():
-            centre = _pixels(np.array([x, y]) * zoom).tolist()
+            centre = tuple(_pixels(np.array([x, y]) * zoom).tolist())
             cv2.circle(left, centre, round(2 + 5 * amount), _AGAINST, -1, cv2.LINE_AA)
     canvas[: left.shape[0], : left.shape[1]] = left
     place = (_MARGIN, len(canvas) - _MARGIN)

@@ -61,7 +61,7 @@ def test_hard_views_are_named_and_outlined(conditions):
 
 def test_fisheye():
     y, x = np.indices((600, 800), np.float32) - np.float32([300, 400])[:, None, None]
-    bulge = 1 + 0.5 * (x * x + y * y) / 400**2
+    bulge = 1 + 0.5 * (x * x + y * y) / 400.0**2
     photo = view(picture(4), fill=1).photo
     assert named(gallery(), cv2.remap(photo, x * bulge + 400, y * bulge + 300, 1)) == ["p4"]
 

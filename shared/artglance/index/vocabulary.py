@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from artglance.arrays import Array, starts_of
+from artglance.arrays import Array, as_indices, starts_of
 from artglance.errors import FormatError
 from artglance.features.descriptor import CODE_BYTES
 from artglance.formats import container
@@ -166,4 +166,4 @@ def _sample(codes: Array, words: int, rng: np.random.Generator) -> Array:
     count = words * _SAMPLES_PER_WORD
     if len(codes) <= count:
         return codes
-    return codes.take(np.sort(rng.choice(len(codes), count, replace=False)), axis=0)
+    return codes.take(as_indices(np.sort(rng.choice(len(codes), count, replace=False))), axis=0)
