@@ -7,7 +7,7 @@ demo: .venv/server
 	$(BIN)/artglance demo
 
 test: lint .venv/axe
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .

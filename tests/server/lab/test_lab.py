@@ -16,7 +16,7 @@ from artglance_server.lab.operators import Operator
 from artglance_server.settings import Settings
 from artglance_server.store import Store
 from tests.server.samples import photo, prepared, wall
-from tests.serving import Server
+from tests.serving import Server, artglance
 
 
 def lab(*args, data):
@@ -135,7 +135,8 @@ def test_spellings_of_a_category_are_one_and_rare_ones_are_left_out():
 
 def test_the_orb_preset_reindexes_and_serves(tmp_path):
     data = fill(tmp_path / "data", [(f"p{n}", {}, prepared(n)) for n in range(3)])
-    with Server(data, "--method", "orb") as server:
+    artglance("reindex", "--method", "orb", "--data", data)
+    with Server(data) as server:
         assert server.client.get("/health").json()["method"] == "orb"
         assert [m["painting"]["id"] for m in server.recognize(photo(2))["matches"]] == ["p2"]
         assert server.recognize(photo(50))["matches"] == []
