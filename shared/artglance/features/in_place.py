@@ -19,6 +19,8 @@ _RINGS = np.arange(0.04, 0.33, 0.02)  # where to look for wall, in shares of a q
 _BARE = 0.6  # the share of the quad's rim from which bare wall must be found
 _WALL = 0.25  # the least share of wall in all that lies around the quad
 _TINT, _SHADE = 0.16, 0.6  # by which lamps and shadows change a wall's log colour and brightness
+_LOGARITHM = np.log(np.arange(256, dtype=np.float32) + 20)
+_SHADE_AND_TINTS = np.vstack([np.full(3, 1 / 3), np.eye(3) - 1 / 3]).astype(np.float32)
 _UPRIGHT, _CENTRED = 0.025, 0.1  # of the image, by which a scan's frame may miss being so
 
 
@@ -26,9 +28,9 @@ def frame_on_wall(image: Image) -> Array | None:
     """The (4, 2) corners of the frame at an RGB or grey image's centre. None for a scan."""
     height, width = image.shape[:2]
     small = resize(image, *geometry.sized(width, height, _SIDE))
-    light = np.log(cv2.GaussianBlur(small, (3, 3), 0) + np.float32(20))
-    light = light.reshape(*small.shape[:2], -1)
-    grey = light.mean(axis=2)
+    small = small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
+    light = cv2.LUT(cv2.GaussianBlur(small, (3, 3), 0), _LOGARITHM)
+    grey = cv2.transform(light, _SHADE_AND_TINTS[:1])
     slopes = cv2.Sobel(grey, -1, 1, 0) / 8, cv2.Sobel(grey, -1, 0, 1) / 8
     smooth = cv2.magnitude(*slopes) < _SMOOTH
     if smooth.mean() < 1 - _AREAS[1] or min(width, height) < _SIDE / 4:
@@ -52,16 +54,19 @@ def _open_wall(light: Array, smooth: Array) -> Array:
     sizes[0] = 0
     mask: Array = (sizes > 0.01 * smooth.size)[labels]
     return (
-        mask & _has_colour(light, light[labels == sizes.argmax()][::7], 2) if mask.any() else mask
+        mask
+        & _has_colour(light, light.reshape(-1, 3)[np.flatnonzero(labels == sizes.argmax())[::7]], 2)
+        if mask.any()
+        else mask
     )
 
 
 def _has_colour(light: Array, samples: Array, slack: float = 1) -> Array:
     """A mask of where the image has the typical colour of (n, channels) samples of wall."""
-    change = light - np.median(samples, axis=0)
-    shade = change.mean(axis=2)
-    tint = np.abs(change - shade[..., None]).max(axis=2)
-    return np.asarray((np.abs(shade) < _SHADE) & (tint < slack * _TINT))
+    limits = np.array([_SHADE, *[slack * _TINT] * 3])
+    middle = _SHADE_AND_TINTS @ np.median(samples, axis=0)
+    within = cv2.inRange(cv2.transform(light, _SHADE_AND_TINTS), middle - limits, middle + limits)
+    return np.asarray(within > 0)
 
 
 def _border(image: Array) -> Array:
@@ -120,16 +125,18 @@ def _on_straight_edges(quad: Array, slopes: tuple[Array, Array]) -> Array | None
         points = (starts + along * (ends - starts) - 0.5 - 0.5j).astype(np.complex64)
         places = points.view(np.float32).reshape(*points.shape, 2)
         x, y = (cv2.remap(slope, places, None, cv2.INTER_LINEAR) for slope in slopes)
-        across = (x * inward.real + y * inward.imag) / (np.hypot(x, y) + _SMOOTH / 5)
-        support = np.abs((across**3).mean(axis=1))
+        across = (x * inward.real + y * inward.imag) / (cv2.magnitude(x, y) + _SMOOTH / 5)
+        support = np.abs((across * across * across).mean(axis=1))
         best, middle = support.argmax(), (start + end) / 2
         if min(middle.real, middle.imag, width - middle.real, height - middle.imag) < 2.5:
             best = len(support) // 2  # cut off by the image's edge, so it stays
+        elif support[best] < _STRAIGHT[0]:
+            return None
         else:
             supports.append(support[best])
         a, b = starts[best, 0], ends[best, 0]
         lines.append(np.cross([a.real, a.imag, 1], [b.real, b.imag, 1]))
-    if len(supports) < 2 or min(supports) < _STRAIGHT[0] or np.mean(supports) < _STRAIGHT[1]:
+    if len(supports) < 2 or np.mean(supports) < _STRAIGHT[1]:
         return None
     return _meeting(lines)
 
