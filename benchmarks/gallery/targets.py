@@ -33,9 +33,9 @@ def speed(run):
     met = all_["found"] >= 355 and not all_["wrong"]
     run.report("full, real, all", summary(every), "found 355, wrong 0", met)
     for what, ratio, target in (
-        ("p50", theirs["p50_ms"] / ours["p50_ms"], 30),
-        ("p95", theirs["p95_ms"] / ours["p95_ms"], 5),
-        ("p50, all", theirs["p50_ms"] / all_["p50_ms"], 4),
+        ("p50", theirs["p50_ms"] / ours["p50_ms"], 35),
+        ("p95", theirs["p95_ms"] / ours["p95_ms"], 10),
+        ("p50, all", theirs["p50_ms"] / all_["p50_ms"], 8),
     ):
         run.report(
             f"{what}, against rootsift", f"{ratio:.1f}x lower", f"{target}x", ratio >= target

@@ -1,4 +1,4 @@
-"""The main path of both pages in Firefox and WebKit."""
+"""The main path of both pages in Firefox and WebKit, and on PostgreSQL."""
 
 import base64
 import shutil
@@ -10,6 +10,7 @@ from artglance.simulation.paintings import paint
 from tests.pages import webdriver
 from tests.pages.conftest import missing
 from tests.pages.scenes import view
+from tests.postgres import BINARIES, Postgres
 from tests.serving import Server, eventually
 
 NEEDS = {"firefox": ["firefox-esr"], "webkit": ["WebKitWebDriver", "xvfb-run"]}
@@ -33,17 +34,30 @@ def encoded(picture):
     return base64.b64encode(encode_jpeg(picture)).decode()
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+@pytest.fixture
+def on_sqlite(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("museum"), "--public") as server:
         yield server
 
 
-@pytest.mark.parametrize(("name", "seed"), [("firefox", 1), ("webkit", 2)])
-def test_a_curator_adds_a_work_and_a_visitor_finds_it(name, seed, request, tmp_path):
+@pytest.fixture
+def on_postgresql(tmp_path_factory):
+    if BINARIES is None:
+        missing("needs Debian's postgresql package")
+    with Postgres() as cluster:
+        env = {"ARTGLANCE_DATABASE_URL": cluster.new_database()}
+        with Server(tmp_path_factory.mktemp("museum"), "--public", env=env) as server:
+            yield server
+        assert not (server.data / "catalogue.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "served"), [("firefox", 1, "on_sqlite"), ("webkit", 2, "on_postgresql")]
+)
+def test_a_curator_adds_a_work_and_a_visitor_finds_it(name, seed, served, request, tmp_path):
     if not all(map(shutil.which, NEEDS[name])):
         missing(f"needs {' and '.join(NEEDS[name])} on PATH")
-    server = request.getfixturevalue("server")
+    server = request.getfixturevalue(served)
     with getattr(webdriver, name)(tmp_path) as browser:
         browser.open(f"{server.url}/admin#key={server.admin_key}")
         browser.wait_for(".heading")
