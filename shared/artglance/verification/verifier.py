@@ -36,7 +36,8 @@ class Verification:
         """
         against = self.contradiction.total
         enough = self.detail / options.naming_detail * max(1 - against, 0.01) ** 0.2
-        return float(min(enough, 1 / max(against, 0.01)))
+        # Few true works are ruled out even narrowly, so past that line it falls steeply.
+        return float(min(enough, 1 / max(against, against**4, 0.01)))
 
 
 class Verifier(Protocol):
